@@ -1,0 +1,16 @@
+//! The stages of numprobe that need neither a network nor tensors.
+//!
+//! This crate is internal and changes without notice. Use the `numprobe` crate.
+
+pub mod answerer;
+pub mod data;
+mod error;
+pub mod form;
+pub mod hash;
+pub mod number;
+pub mod output;
+pub mod perturb;
+pub mod score;
+pub mod tag;
+
+pub use error::{Error, Result};

@@ -1,0 +1,22 @@
+//! The one HTTP client.
+
+use std::sync::Arc;
+
+use ureq::Agent;
+use ureq::config::ConfigBuilder;
+use ureq::tls::{RootCerts, TlsConfig, TlsProvider};
+use ureq::typestate::AgentScope;
+
+/// Trusts the system's certificates, and returns an error status as a response, so that the
+/// server's own words can be shown.
+pub fn config() -> ConfigBuilder<AgentScope> {
+    let tls = TlsConfig::builder()
+        .provider(TlsProvider::Rustls)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .root_certs(RootCerts::PlatformVerifier)
+        .build();
+    Agent::config_builder()
+        .tls_config(tls)
+        .http_status_as_error(false)
+        .user_agent(concat!("numprobe/", env!("CARGO_PKG_VERSION")))
+}

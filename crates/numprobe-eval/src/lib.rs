@@ -1,0 +1,5 @@
+//! Asks models, stores runs, compares and reports.
+//!
+//! This crate is internal and changes without notice. Use the `numprobe` crate.
+
+pub mod http;

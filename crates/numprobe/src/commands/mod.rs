@@ -1,0 +1,20 @@
+//! The command line: one file for each command.
+
+use clap::{Parser, Subcommand};
+
+/// Tells whether a question-answering model computes, or has only seen that number.
+#[derive(Parser)]
+#[command(name = "numprobe", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Cli {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        match self.command {}
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests of the built command, as a user runs it.
+
+mod support;
