@@ -11,6 +11,8 @@
 //! assert_eq!(number("2/3").to_places(2), "0.67");
 //! ```
 
+pub(crate) mod words;
+
 use std::fmt;
 use std::ops::{Add, Mul, Neg, Sub};
 use std::str::FromStr;
