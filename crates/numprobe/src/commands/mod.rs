@@ -1,5 +1,7 @@
 //! The command line: one file for each command.
 
+mod data_args;
+
 use clap::{Parser, Subcommand};
 
 /// Tells whether a question-answering model computes, or has only seen that number.

@@ -1,0 +1,112 @@
+//! Finds the records in a file: JSON in its usual shapes, CSV or Parquet.
+
+use serde_json::value::RawValue;
+
+use super::json::{self, Documents, Fields};
+use super::layout::{self, RecordReader};
+use super::value::Value;
+use super::{Dataset, ReadOptions, encoding, parquet, source, table};
+use crate::{Error, Result};
+
+pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Dataset> {
+    let content = source::unpack(bytes, options.max_size)?;
+    let mut reader = RecordReader::new(options);
+    if content.starts_with(b"PAR1") {
+        parquet::read(&content, &mut reader)?;
+        return reader.finish();
+    }
+    let decoded = encoding::decode(&content, options.encoding)?;
+    reader.questions.warnings.extend(decoded.warning);
+    if is_json(&decoded.text) {
+        read_json(&decoded.text, &mut reader)?;
+    } else {
+        table::read(&decoded.text, &mut reader)?;
+    }
+    reader.finish()
+}
+
+/// A table's title may begin with a bracket too, but goes on with a word.
+fn is_json(text: &str) -> bool {
+    let start = Documents::new(text).rest();
+    let is_title = |rest: &str| rest.trim_start().starts_with(char::is_alphabetic);
+    start.starts_with('{') || start.strip_prefix('[').is_some_and(|rest| !is_title(rest))
+}
+
+fn read_json(text: &str, reader: &mut RecordReader) -> Result<()> {
+    let mut documents = Documents::new(text);
+    if documents.rest().starts_with('{')
+        && let Ok(Some(fields)) = documents.read::<Fields>()
+        && documents.rest().is_empty()
+        && read_collection(text, &fields, reader)?
+    {
+        return Ok(());
+    }
+    Documents::new(text).records().try_for_each(|raw| read_record(text, raw?, reader))
+}
+
+fn read_record(text: &str, raw: &RawValue, reader: &mut RecordReader) -> Result<()> {
+    reader.read(json::parse(raw), &|| Some(json::line_of(text, raw.get())))
+}
+
+/// Reads a file that is a single object, unless that object is itself a record.
+fn read_collection(text: &str, fields: &Fields, reader: &mut RecordReader) -> Result<bool> {
+    let Fields(fields) = fields;
+    let all_begin = |bracket| fields.iter().all(|(_, raw)| raw.get().starts_with(bracket));
+    let names: Vec<&str> = fields.iter().map(|(name, _)| name.as_str()).collect();
+    let is_list_of_objects = |raw: &&RawValue| {
+        raw.get().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'))
+    };
+    let lists: Vec<&RawValue> =
+        fields.iter().map(|field| field.1).filter(is_list_of_objects).collect();
+
+    if fields.iter().any(|(_, raw)| layout::drop::is_section(raw)) {
+        layout::drop::read_sections(fields, &mut reader.questions)?;
+    } else if layout::is_header(&names, &reader.options.columns) {
+        if !all_begin('[') && !all_begin('{') {
+            return Ok(false);
+        }
+        rows_of_columns(fields)?.into_iter().try_for_each(|row| reader.read(Ok(row), &|| None))?;
+    } else if let [list] = lists[..] {
+        json::part::<Vec<_>>(list)?
+            .into_iter()
+            .try_for_each(|raw| read_record(text, raw, reader))?;
+    } else if all_begin('{') {
+        for (id, raw) in fields {
+            let record = json::parse(raw).map(|record| with_id(record, id));
+            reader.read(record, &|| Some(json::line_of(text, raw.get())))?;
+        }
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
+}
+
+fn with_id(mut record: Value, id: &str) -> Value {
+    if !record.has("id")
+        && let Value::Object(fields) = &mut record
+    {
+        fields.push(("id".to_owned(), Value::Text(id.to_owned())));
+    }
+    record
+}
+
+/// A table stored by column, as pandas writes it: each a list, or an object by row label.
+fn rows_of_columns(columns: &[(String, &RawValue)]) -> Result<Vec<Value>> {
+    let mut rows: Vec<Vec<(String, Value)>> = Vec::new();
+    let mut first_labels = None;
+    for (name, raw) in columns {
+        let at_column = |error: Error| error.at(format_args!("column {}", super::quoted(name)));
+        let (labels, cells): (Vec<String>, Vec<Value>) =
+            match json::parse(raw).map_err(at_column)? {
+                Value::List(cells) => (vec![String::new(); cells.len()], cells),
+                Value::Object(cells) => cells.into_iter().unzip(),
+                other => return Err(at_column(other.unexpected("a list"))),
+            };
+        if *first_labels.get_or_insert_with(|| labels.clone()) != labels {
+            return Err(at_column(Error::new("its rows are not those of the first column")));
+        }
+        rows.resize_with(cells.len(), Vec::new);
+        rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push((name.clone(), cell)));
+    }
+    Ok(rows.into_iter().map(Value::Object).collect())
+}

@@ -1,0 +1,89 @@
+//! The records that `perturb --format jsonl` writes.
+
+use crate::data::answer::{is_date, number_or_spans, of_type};
+use crate::data::collect::{Collector, Question};
+use crate::data::value::Value;
+use crate::data::{Answer, AnswerType, DecimalMark, RECORD_FORMAT, Rounding, quoted};
+use crate::form::Form;
+use crate::number::MAX_DIGITS;
+use crate::{Error, Result};
+
+/// A user's own `format` column is not enough: ours stands beside fields that only we write.
+pub(super) fn is_record(record: &Value) -> bool {
+    let has_lists =
+        record.list("answers").is_ok_and(|all| matches!(all.first(), Some(Value::List(_))));
+    matches!(record.field("format"), Ok(Value::Number(_)))
+        && !record.has("answer")
+        && (record.has("perturbation") || has_lists)
+}
+
+pub(super) fn read(record: &Value, questions: &mut Collector) -> Result<()> {
+    let format = record.text("format")?;
+    if format != RECORD_FORMAT.to_string() {
+        return Err(Error::new(format_args!(
+            "its format is {}, and this numprobe reads format {RECORD_FORMAT}: a newer one may read it",
+            quoted(&format)
+        )));
+    }
+    let form = match record.text("form")?.as_str() {
+        "" => Form::Original,
+        "original" => Form::Original,
+        _ => todo!(),
+    };
+    let first_form = *questions.form.get_or_insert(form);
+    if form != first_form {
+        return Err(Error::new(format_args!(
+            "its form is {form:?}, and that of the first record {first_form:?}"
+        )));
+    }
+    let question = Question {
+        id: record.text("id")?,
+        text: record.text("question")?,
+        answers: answers(record)?,
+        rounding: rounding(record)?,
+        derivation: record.text("derivation")?,
+    };
+    let passage = questions.passage(&record.text("passage")?, &record.text("group")?)?;
+    questions.add(&passage, question)
+}
+
+/// `type` is that of the main answer. An alternative shares it where it can.
+fn answers(record: &Value) -> Result<Vec<Answer>> {
+    let stated = match record.text("type")?.as_str() {
+        "" => None,
+        "number" => Some(AnswerType::Number),
+        "date" => Some(AnswerType::Date),
+        "span" | "spans" => Some(AnswerType::Span),
+        other => return Err(Error::new(format_args!("unknown answer type {}", quoted(other)))),
+    };
+    let answers = record.list("answers")?.iter().enumerate().map(|(index, answer)| {
+        let spans = answer.to_spans().map_err(|error| error.at("\"answers\""))?;
+        let untyped = number_or_spans(spans.clone(), DecimalMark::Point);
+        let fits = |stated: &AnswerType| match stated {
+            AnswerType::Number => false,
+            AnswerType::Date => matches!(untyped, Answer::Number(_)) || is_date(&spans.join(" ")),
+            AnswerType::Span | AnswerType::Spans => true,
+        };
+        Ok(match stated.filter(|stated| index == 0 || fits(stated)) {
+            Some(stated) => of_type(spans, stated),
+            None => untyped,
+        })
+    });
+    answers.collect()
+}
+
+fn rounding(record: &Value) -> Result<Option<Rounding>> {
+    let (decimals, unrounded) = (record.text("decimals")?, record.text("unrounded")?);
+    if decimals.is_empty() {
+        return Ok(None);
+    }
+    let decimals =
+        decimals.parse().ok().filter(|&places| places as usize <= MAX_DIGITS).ok_or_else(|| {
+            Error::new(format_args!(
+                "\"decimals\" is {}, not a count up to {MAX_DIGITS}",
+                quoted(&decimals)
+            ))
+        })?;
+    let unrounded = (!unrounded.is_empty()).then(|| unrounded.parse()).transpose()?;
+    Ok(Some(Rounding { decimals, unrounded }))
+}

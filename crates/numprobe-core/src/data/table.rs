@@ -1,0 +1,163 @@
+//! CSV as spreadsheets and people save it.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use super::answer::plain_number;
+use super::layout::{self, RecordReader};
+use super::value::Value;
+use super::{Columns, DecimalMark, quoted};
+use crate::{Error, Result};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// How far down the header may stand, below titles and notes.
+const HEADER_LINES: usize = 100;
+
+struct Table<'a> {
+    header: StringRecord,
+    /// The text below the header, and the line on which it begins.
+    body: &'a str,
+    first_line: usize,
+    separator: u8,
+}
+
+pub(super) fn read(text: &str, reader: &mut RecordReader) -> Result<()> {
+    let text = text.trim_end_matches('\u{1a}').replace("\r\n", "\n");
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+    let table = Table::find(&text, &reader.options.columns)?;
+    if reader.options.decimal_mark.is_none() {
+        table.choose_decimal_mark(reader)?;
+    }
+    table.for_each_row(|row, line| reader.read(row.map(|row| table.record(row)), &|| Some(line)))
+}
+
+fn rows(text: &str, separator: u8, trim: Trim) -> csv::Reader<&[u8]> {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).trim(trim);
+    builder.from_reader(text.as_bytes())
+}
+
+impl<'a> Table<'a> {
+    /// The header is the first line that names the needed columns, under any separator.
+    fn find(text: &'a str, columns: &Columns) -> Result<Self> {
+        let mut end = 0;
+        for (index, line) in text.split_inclusive('\n').take(HEADER_LINES).enumerate() {
+            end += line.len();
+            for separator in SEPARATORS {
+                let first = rows(line, separator, Trim::None).into_records().next();
+                let Some(Ok(header)) = first else { continue };
+                if layout::is_header(&header.iter().collect::<Vec<_>>(), columns) {
+                    return Ok(Self {
+                        header,
+                        body: &text[end..],
+                        first_line: index + 2,
+                        separator,
+                    });
+                }
+            }
+        }
+        Err(Error::new(format_args!(
+            "not JSON or Parquet, and no line is a CSV header with {} (the file begins {})",
+            layout::needed_columns(columns),
+            quoted(text.trim_start().lines().next().unwrap_or_default())
+        )))
+    }
+
+    /// Calls `visit` with each row that holds data, or with what is wrong with it, and its line.
+    fn for_each_row(
+        &self,
+        mut visit: impl FnMut(Result<&StringRecord>, usize) -> Result<()>,
+    ) -> Result<()> {
+        // Spaces in a cell are text, unless the header shows that they are padding.
+        let is_padded = self.header.iter().any(|name| name != name.trim());
+        let mut rows =
+            rows(self.body, self.separator, if is_padded { Trim::All } else { Trim::None });
+        let mut row = StringRecord::new();
+        let (mut start, mut line) = (0, self.first_line);
+        while rows.read_record(&mut row).map_err(Error::new)? {
+            let source = &self.body[start..rows.position().byte() as usize];
+            start += source.len();
+            let blank_lines = source.len() - source.trim_start_matches('\n').len();
+            let is_header = row.iter().map(str::trim).eq(self.header.iter().map(str::trim));
+            if !is_header && row.iter().any(|cell| !cell.trim().is_empty()) {
+                let whole = self.check_row(&row, source, start == self.body.len());
+                visit(whole.map(|()| &row), line + blank_lines)?;
+            }
+            line += source.matches('\n').count();
+        }
+        Ok(())
+    }
+
+    fn check_row(&self, row: &StringRecord, source: &str, is_last: bool) -> Result<()> {
+        let (cells, columns) = (row.len(), self.header.len());
+        // An open quote swallows whatever follows it.
+        let has_open_quote =
+            || rows(&format!("{source}\nend"), self.separator, Trim::None).records().count() == 1;
+        if is_last && has_open_quote() {
+            Err(Error::new(
+                "a quote is never closed: the file is cut off, or the quote is a stray one",
+            ))
+        } else if is_last && cells < columns && !source.ends_with('\n') {
+            Err(Error::new(format_args!("the file is cut off after {cells} of {columns} cells")))
+        } else if row.iter().skip(columns).any(|cell| !cell.trim().is_empty()) {
+            Err(Error::new(format_args!(
+                "it has {cells} cells and the header {columns}: put a text that holds {:?} in quotes",
+                self.separator as char
+            )))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn record(&self, row: &StringRecord) -> Value {
+        let cells = row.iter().chain(std::iter::repeat(""));
+        Value::Object(self.header.iter().map(str::to_owned).zip(cells.map(cell_value)).collect())
+    }
+
+    /// Lets the answers that can be read in one way only decide how to read the others.
+    fn choose_decimal_mark(&self, reader: &mut RecordReader) -> Result<()> {
+        let names: Vec<&str> = self.header.iter().collect();
+        let Some(column) = layout::answer_column(&names, &reader.options.columns) else {
+            return Ok(());
+        };
+        let (mut point, mut comma, mut either) = (None, None, None);
+        self.for_each_row(|row, line| {
+            let cell = row.ok().and_then(|row| row.get(column)).unwrap_or_default();
+            let readings = [DecimalMark::Point, DecimalMark::Comma].map(|m| plain_number(cell, m));
+            let example = match readings {
+                [Some(_), None] => &mut point,
+                [None, Some(_)] => &mut comma,
+                [Some(a), Some(b)] if a != b => &mut either,
+                _ => return Ok(()),
+            };
+            example.get_or_insert_with(|| format!("line {line}: the answer {}", quoted(cell)));
+            Ok(())
+        })?;
+        // Spreadsheets separate by semicolons where the comma is the decimal mark.
+        let has_semicolons = self.separator == b';';
+        match (point, comma, either) {
+            (None, Some(example), _) => {
+                reader.decimal_mark = DecimalMark::Comma;
+                if !has_semicolons {
+                    reader.questions.warnings.push(format!(
+                        "{example} is read with a decimal comma; --decimal-mark point keeps it as text"
+                    ));
+                }
+                Ok(())
+            }
+            (None, None, Some(example)) if has_semicolons => Err(Error::new(format_args!(
+                "{example} is ambiguous in a file with semicolons, as its separator may mark \
+                 decimals or thousands: add --decimal-mark point or --decimal-mark comma"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A spreadsheet writes very large and very small numbers as `1.5E+12`.
+fn cell_value(cell: &str) -> Value {
+    let is_scientific =
+        ["E+", "E-", "e+", "e-"].iter().any(|mark| cell.len() < 32 && cell.contains(mark))
+            && cell.parse::<crate::number::Number>().is_ok();
+    if is_scientific { Value::Number(cell.to_owned()) } else { Value::Text(cell.to_owned()) }
+}

@@ -1,0 +1,120 @@
+//! A record as JSON, CSV and Parquet all yield it.
+
+use super::quoted;
+use crate::number::Number;
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value {
+    Null,
+    /// As written, so that no digit is lost.
+    Number(String),
+    Text(String),
+    List(Vec<Value>),
+    Object(Vec<(String, Value)>),
+}
+
+/// Whether two names of a column differ only in case, padding or word separators.
+pub(super) fn same_name(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        let kept = |c: &char| !c.is_whitespace() && !matches!(c, '_' | '-' | '\u{feff}');
+        name.chars().filter(kept).map(|c| c.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
+}
+
+impl Value {
+    pub(super) fn fields(&self) -> &[(String, Value)] {
+        match self {
+            Self::Object(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.fields().iter().any(|(key, _)| same_name(key, name))
+    }
+
+    /// The field of that name, or `Null`.
+    pub(super) fn field(&self, name: &str) -> Result<&Self> {
+        let mut found = self.fields().iter().filter(|(key, _)| same_name(key, name));
+        let Some((key, value)) = found.next() else { return Ok(&Self::Null) };
+        match found.find(|(_, other)| other != value) {
+            Some((other, _)) => Err(Error::new(format_args!(
+                "both {} and {} could be its {name}, and they differ: rename one",
+                quoted(key),
+                quoted(other)
+            ))),
+            None => Ok(value),
+        }
+    }
+
+    /// The text of a field: empty where it is absent or null.
+    pub(super) fn text(&self, name: &str) -> Result<String> {
+        self.field(name)?.to_text().map_err(|error| error.at(quoted(name)))
+    }
+
+    /// The elements of a field: none where it is absent or null.
+    pub(super) fn list(&self, name: &str) -> Result<&[Self]> {
+        self.field(name)?.to_list().map_err(|error| error.at(quoted(name)))
+    }
+
+    pub(super) fn texts(&self, name: &str) -> Result<Vec<String>> {
+        self.field(name)?.to_texts().map_err(|error| error.at(quoted(name)))
+    }
+
+    pub(super) fn to_text(&self) -> Result<String> {
+        match self {
+            Self::Null => Ok(String::new()),
+            Self::Number(text) if text.contains(['e', 'E']) => {
+                Ok(text.parse::<Number>()?.to_string())
+            }
+            Self::Number(text) | Self::Text(text) => Ok(text.clone()),
+            _ => Err(self.unexpected("a string or a number")),
+        }
+    }
+
+    pub(super) fn to_list(&self) -> Result<&[Self]> {
+        match self {
+            Self::Null => Ok(&[]),
+            Self::List(elements) => Ok(elements),
+            _ => Err(self.unexpected("a list")),
+        }
+    }
+
+    pub(super) fn to_texts(&self) -> Result<Vec<String>> {
+        self.to_list()?.iter().map(Self::to_text).collect()
+    }
+
+    /// An answer's spans: a string or a number is one.
+    pub(super) fn to_spans(&self) -> Result<Vec<String>> {
+        match self {
+            Self::List(spans) if spans.contains(&Self::Null) => {
+                Err(Self::Null.unexpected("a string or a number in the list of spans"))
+            }
+            Self::List(_) => self.to_texts(),
+            Self::Number(_) | Self::Text(_) => Ok(vec![self.to_text()?]),
+            _ => Err(self.unexpected("a string, a number or a list of spans")),
+        }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        match self {
+            Self::Null => true,
+            Self::Text(text) => text.trim().is_empty(),
+            Self::List(elements) => elements.iter().all(Self::is_blank),
+            Self::Number(_) | Self::Object(_) => false,
+        }
+    }
+
+    pub(super) fn unexpected(&self, expected: &str) -> Error {
+        let found = match self {
+            Self::Null => "null".to_owned(),
+            Self::Number(_) => "a number".to_owned(),
+            Self::Text(text) => quoted(text),
+            Self::List(_) => "a list".to_owned(),
+            Self::Object(_) => "an object".to_owned(),
+        };
+        Error::new(format_args!("expected {expected}, found {found}"))
+    }
+}
