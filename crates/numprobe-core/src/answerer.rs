@@ -46,4 +46,19 @@ pub trait Answerer {
         requests: &[Request],
         deliver: &mut dyn FnMut(usize, Reply) -> Result<()>,
     ) -> Result<()>;
+
+    /// Answers every request of a job, batch by batch, delivering replies by request id. Only a
+    /// model that must read past the end of a batch before it answers needs its own.
+    #[doc(hidden)]
+    fn answer_batches(
+        &mut self,
+        batches: &mut dyn Iterator<Item = Result<Vec<Request>>>,
+        deliver: &mut dyn FnMut(&str, Reply) -> Result<()>,
+    ) -> Result<()> {
+        for batch in batches {
+            let batch = batch?;
+            self.answer(&batch, &mut |index, reply| deliver(&batch[index].id, reply))?;
+        }
+        Ok(())
+    }
 }

@@ -2,6 +2,9 @@
 //!
 //! This crate is internal and changes without notice. Use the `numprobe` crate.
 
+pub mod command;
 pub mod datasets;
 mod download;
 pub mod http;
+pub mod model;
+pub mod prompt;

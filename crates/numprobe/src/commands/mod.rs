@@ -1,6 +1,8 @@
 //! The command line: one file for each command.
 
 mod data_args;
+mod model_args;
+mod prompt_args;
 
 use clap::{Parser, Subcommand};
 

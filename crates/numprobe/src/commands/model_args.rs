@@ -1,0 +1,55 @@
+//! `--model` and its flags.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use clap::Args;
+use clap::error::ErrorKind;
+use numprobe_eval::command::Program;
+use numprobe_eval::model::{Identity, Model};
+
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+pub(crate) struct ModelArgs {
+    /// hf:NAME or hf:DIR (run in process), openai:NAME (a server), 'cmd:PROGRAM ARGS' (your own
+    /// program) or file:PATH (replies made elsewhere)
+    #[arg(long, short, value_name = "M", default_value = "hf:google/flan-t5-base")]
+    model: String,
+
+    /// The longest reply of an hf: or openai: model
+    #[arg(long, value_name = "N")]
+    max_new_tokens: Option<NonZeroUsize>,
+
+    /// The requests that an openai: model is sent at once
+    #[arg(long, value_name = "N", default_value = "16")]
+    concurrency: NonZeroUsize,
+
+    /// The longest wait for a reply from an openai: or cmd: model
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    timeout: Duration,
+}
+
+impl ModelArgs {
+    /// Nothing is loaded, started or contacted until the first request.
+    pub(crate) fn model(&self) -> anyhow::Result<Model> {
+        let identity = Identity::new(&self.model);
+        match self.model.split_once(':') {
+            Some(("cmd", line)) => {
+                Ok(Model::new(identity, Program::new(line, self.timeout).map_err(wrong_model)?))
+            }
+            _ => Err(wrong_model(format_args!(
+                "{:?} must be hf:NAME, openai:NAME, 'cmd:PROGRAM ARGS' or file:PATH",
+                self.model
+            ))),
+        }
+    }
+}
+
+fn wrong_model(cause: impl std::fmt::Display) -> anyhow::Error {
+    clap::Error::raw(ErrorKind::InvalidValue, format!("--model: {cause}\n")).into()
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("it must be a positive number of seconds")
+}
