@@ -7,4 +7,6 @@ pub mod datasets;
 mod download;
 pub mod http;
 pub mod model;
+pub mod openai;
 pub mod prompt;
+pub mod recorded;

@@ -32,7 +32,7 @@ use std::path::Path;
 pub use dataset::{Dataset, Entry};
 pub use item::{Answer, AnswerType, Item, Rounding};
 pub use options::{ByteSize, Columns, DecimalMark, Encoding, ReadOptions};
-pub use predictions::{answer_spans, read_predictions};
+pub use predictions::{answer_spans, json_records, read_predictions, read_text};
 
 use crate::{Error, Result};
 

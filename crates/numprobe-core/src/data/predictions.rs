@@ -21,12 +21,19 @@ pub fn answer_spans(answer: &RawValue) -> Result<Vec<String>> {
 
 /// Reads a JSON object from id to answer, or JSON Lines (or a list) of `id` and `answer`.
 pub fn read_predictions(path: &Path) -> Result<HashMap<String, Vec<String>>> {
-    let read = || {
-        let bytes = source::read_file(path, ByteSize::default())?;
-        let content = source::unpack(&bytes, ByteSize::default())?;
-        parse(&encoding::decode(&content, None)?.text)
-    };
-    read().map_err(|error| error.at(path.display()))
+    read_text(path).and_then(|text| parse(&text)).map_err(|error| error.at(path.display()))
+}
+
+/// The text of a file of answers, plain or gzipped, in the encoding that it turns out to have.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = source::read_file(path, ByteSize::default())?;
+    let content = source::unpack(&bytes, ByteSize::default())?;
+    Ok(encoding::decode(&content, None)?.text.into_owned())
+}
+
+/// The lines of JSON Lines, or the elements of a list. An error names the record.
+pub fn json_records(text: &str) -> impl Iterator<Item = Result<&RawValue>> {
+    Documents::new(text).records()
 }
 
 fn parse(text: &str) -> Result<Predictions> {
@@ -43,7 +50,7 @@ fn parse(text: &str) -> Result<Predictions> {
         return entries.collect();
     }
     let mut predictions = Predictions::new();
-    for (index, record) in Documents::new(text).records().enumerate() {
+    for (index, record) in json_records(text).enumerate() {
         let record = record?;
         add(record, &mut predictions).map_err(|error| {
             error.at(format_args!(

@@ -3,6 +3,7 @@
 mod data_args;
 mod model_args;
 mod prompt_args;
+mod server_args;
 
 use clap::{Parser, Subcommand};
 

@@ -7,6 +7,9 @@ use clap::Args;
 use clap::error::ErrorKind;
 use numprobe_eval::command::Program;
 use numprobe_eval::model::{Identity, Model};
+use numprobe_eval::{openai, recorded};
+
+use super::server_args::ServerArgs;
 
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
@@ -27,6 +30,9 @@ pub(crate) struct ModelArgs {
     /// The longest wait for a reply from an openai: or cmd: model
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
+
+    #[command(flatten)]
+    server: ServerArgs,
 }
 
 impl ModelArgs {
@@ -37,6 +43,13 @@ impl ModelArgs {
             Some(("cmd", line)) => {
                 Ok(Model::new(identity, Program::new(line, self.timeout).map_err(wrong_model)?))
             }
+            Some(("openai", name)) if !name.is_empty() => {
+                let connection = self.server.connection(self.concurrency, self.timeout)?;
+                let api = connection.endpoint.api();
+                let decoding = self.server.decoding.decoding(api, self.max_new_tokens);
+                Ok(openai::model(name, decoding, connection)?)
+            }
+            Some(("file", paths)) if !paths.is_empty() => Ok(recorded::model(paths)?),
             _ => Err(wrong_model(format_args!(
                 "{:?} must be hf:NAME, openai:NAME, 'cmd:PROGRAM ARGS' or file:PATH",
                 self.model
