@@ -1,3 +1,50 @@
 //! Pretrained models run in process.
 //!
 //! This crate is internal and changes without notice. Use the `numprobe` crate.
+
+mod chat;
+mod checkpoint;
+mod decoder;
+mod extract;
+mod folder;
+mod generate;
+mod layers;
+mod local;
+mod models;
+mod ops;
+mod tokenizer;
+
+use std::num::NonZeroUsize;
+
+pub use folder::fingerprint;
+pub use local::LocalModel;
+use numprobe_core::answerer::Reply;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The most tokens of a reply, its end mark included.
+    pub max_new_tokens: NonZeroUsize,
+    /// A step takes in new prompts until it has this many tokens. Replies do not depend on it.
+    pub batch_tokens: NonZeroUsize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let threads = NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN);
+        Self {
+            max_new_tokens: const { NonZeroUsize::new(64).unwrap() },
+            batch_tokens: threads.saturating_mul(const { NonZeroUsize::new(2048).unwrap() }),
+        }
+    }
+}
+
+type Deliver<'a, 'b> = &'a mut (dyn FnMut(usize, Reply) -> numprobe_core::Result<()> + 'b);
+
+fn overflow(tokens: usize, limit: usize) -> Option<Reply> {
+    let why = || format!("the prompt has {tokens} tokens, and the model takes {limit}");
+    (tokens > limit).then(|| Reply::Overflow(why()))
+}
+
+fn not_finite() -> Reply {
+    Reply::Failed("the model's scores are not finite, so its weights may be damaged".to_owned())
+}

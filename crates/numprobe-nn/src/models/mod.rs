@@ -1,0 +1,90 @@
+//! One file for each architecture.
+
+pub(crate) mod bert;
+pub(crate) mod llama;
+pub(crate) mod t5;
+
+use numprobe_core::{Error, Result};
+use serde::Deserialize;
+
+use crate::folder::{CONFIG, Folder};
+
+const SUPPORTED: &str = "t5, llama, mistral, qwen2, and bert or distilbert for question answering";
+
+pub(crate) enum Architecture {
+    T5(t5::Config),
+    Llama(llama::Config),
+    Bert(bert::Config),
+}
+
+#[derive(Deserialize)]
+struct Header {
+    model_type: String,
+    architectures: Option<Vec<String>>,
+    quantization_config: Option<serde_json::Value>,
+}
+
+impl Architecture {
+    pub(crate) fn read(folder: Folder) -> Result<Self> {
+        let header: Header = folder.json(CONFIG)?;
+        let (architecture, class) = match header.model_type.as_str() {
+            "t5" => (
+                Self::T5(folder.json(CONFIG)?),
+                ["ForConditionalGeneration", "WithLMHeadModel"].as_slice(),
+            ),
+            "llama" | "mistral" | "qwen2" => {
+                (Self::Llama(folder.json(CONFIG)?), ["ForCausalLM"].as_slice())
+            }
+            "bert" | "distilbert" => {
+                (Self::Bert(folder.json(CONFIG)?), ["ForQuestionAnswering"].as_slice())
+            }
+            other => {
+                let cause = format!(
+                    "models of type {other:?} are not run in process, only {SUPPORTED}. \
+                     Serve it and use openai:NAME, or wrap it in a cmd: program"
+                );
+                return Err(folder.error(CONFIG, cause));
+            }
+        };
+        header
+            .check(class)
+            .and_then(|()| architecture.check())
+            .map_err(|cause| folder.error(CONFIG, cause))?;
+        Ok(architecture)
+    }
+
+    fn check(&self) -> Result<()> {
+        match self {
+            Self::T5(config) => config.check(),
+            Self::Llama(config) => config.check(),
+            Self::Bert(config) => config.check(),
+        }
+    }
+}
+
+impl Header {
+    /// `classes` are the endings of the transformers classes that have the head for answering.
+    fn check(&self, classes: &[&str]) -> Result<()> {
+        if let Some([class, ..]) = self.architectures.as_deref()
+            && !classes.iter().any(|ending| class.ends_with(ending))
+        {
+            let wanted = classes[0];
+            return Err(Error::new(format!(
+                "a {class:?} has no head that answers questions: choose a model trained as …{wanted}"
+            )));
+        }
+        require(self.quantization_config.is_none(), "quantized weights are not supported")
+    }
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::new(otherwise)) }
+}
+
+fn require_positive(sizes: &[usize]) -> Result<()> {
+    // No real size comes near the upper bound, which keeps their products from overflowing.
+    require(
+        sizes.iter().all(|size| (1..1 << 24).contains(size)),
+        "a size is zero or absurdly large",
+    )
+}
