@@ -50,7 +50,7 @@ impl Attention {
             keys.dims() == values.dims()
                 && matches!(*keys.dims(), [count, width] if count >= *queries && width == key_width)
         };
-        if rows != contexts.iter().map(|context| context.queries).sum()
+        if rows != contexts.iter().map(|context| context.queries).sum::<usize>()
             || !contexts.iter().all(fits)
         {
             candle_core::bail!(
