@@ -6,6 +6,7 @@ pub mod command;
 pub mod datasets;
 mod download;
 pub mod http;
+pub mod hub;
 pub mod model;
 pub mod openai;
 pub mod prompt;

@@ -25,7 +25,8 @@ pub(super) struct Served {
 impl<'a> Client<'a> {
     pub(super) fn new(settings: &'a Settings) -> Self {
         let patience = Some(settings.download_timeout);
-        let config = http::config().max_redirects(0).timeout_connect(patience).timeout_per_read(patience);
+        let config =
+            http::config().max_redirects(0).timeout_connect(patience).timeout_per_read(patience);
         Self { settings, agent: config.build().new_agent() }
     }
 
@@ -40,11 +41,16 @@ impl<'a> Client<'a> {
             let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
             let status = response.status();
             commit = commit.or(header("x-repo-commit"));
-            etag = etag.or(header("x-linked-etag")).or(header("etag").filter(|_| status.is_success()));
+            etag =
+                etag.or(header("x-linked-etag")).or(header("etag").filter(|_| status.is_success()));
             match header("location") {
                 Some(location) if status.is_redirection() => url = follow(&url, &location)?,
-                _ if status.is_success() => return Ok(Served { commit, etag, response: Some(response) }),
-                _ if status == StatusCode::NOT_FOUND && at_hub => return Ok(Served { commit, etag, response: None }),
+                _ if status.is_success() => {
+                    return Ok(Served { commit, etag, response: Some(response) });
+                }
+                _ if status == StatusCode::NOT_FOUND && at_hub => {
+                    return Ok(Served { commit, etag, response: None });
+                }
                 _ => return Err(refusal(status, header("x-error-message"))),
             }
         }
@@ -56,10 +62,13 @@ impl<'a> Client<'a> {
         if let Some(token) = self.settings.token.as_ref().filter(|_| at_hub) {
             request = request.header("authorization", format!("Bearer {token}"));
         }
-        let request = request.body(()).map_err(|_| Error::new("the hub token is not valid text"))?;
+        let request =
+            request.body(()).map_err(|_| Error::new("the hub token is not valid text"))?;
         let timeout = (method == Method::HEAD).then_some(self.settings.lookup_timeout);
         let request = self.agent.configure_request(request).timeout_global(timeout).build();
-        self.agent.run(request).map_err(|cause| Error::new(cause).at(url.host().unwrap_or_default()))
+        self.agent
+            .run(request)
+            .map_err(|cause| Error::new(cause).at(url.host().unwrap_or_default()))
     }
 }
 

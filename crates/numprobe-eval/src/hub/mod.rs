@@ -18,7 +18,8 @@ use ureq::http::Method;
 use crate::download::{self, Target};
 
 const CONFIG: &str = "config.json";
-const OPTIONAL: [&str; 3] = ["generation_config.json", "tokenizer_config.json", "chat_template.jinja"];
+const OPTIONAL: [&str; 3] =
+    ["generation_config.json", "tokenizer_config.json", "chat_template.jinja"];
 const TOKENIZERS: [&str; 2] = ["tokenizer.json", "vocab.txt"];
 const WEIGHT_INDEX: &str = "model.safetensors.index.json";
 const WEIGHTS: [&str; 2] = ["model.safetensors", WEIGHT_INDEX];
@@ -86,9 +87,12 @@ impl<'a> Repository<'a> {
             return Err(Error::new("HF_HUB_OFFLINE is set"));
         }
         let revision = self.revision.replace('/', "%2F");
-        let served = client.request(&Method::HEAD, &format!("{}/resolve/{revision}/{CONFIG}", self.name))?;
+        let served =
+            client.request(&Method::HEAD, &format!("{}/resolve/{revision}/{CONFIG}", self.name))?;
         if served.response.is_none() {
-            let cause = format!("there is no such folder, and the hub has no {CONFIG} under that name and revision");
+            let cause = format!(
+                "there is no such folder, and the hub has no {CONFIG} under that name and revision"
+            );
             return Err(Error::new(cause));
         }
         let commit = served.commit.filter(|commit| is_hash(commit, 40));
@@ -104,7 +108,8 @@ impl<'a> Repository<'a> {
     }
 
     fn cached_commit(&self) -> Option<String> {
-        let commit = fs::read_to_string(self.reference()).unwrap_or_else(|_| self.revision.to_owned());
+        let commit =
+            fs::read_to_string(self.reference()).unwrap_or_else(|_| self.revision.to_owned());
         Some(commit.trim().to_owned()).filter(|commit| is_hash(commit, 40))
     }
 
@@ -112,7 +117,9 @@ impl<'a> Repository<'a> {
     fn cached(&self, cause: Error, check: Check) -> Result<PathBuf, Fault> {
         let Some(commit) = self.cached_commit() else { return Err(Fault::Fetch(cause)) };
         let snapshot = self.snapshot(&commit);
-        let lacking = |file: &str| Fault::Fetch(Error::new(format_args!("the cache lacks {file}, and {cause}")));
+        let lacking = |file: &str| {
+            Fault::Fetch(Error::new(format_args!("the cache lacks {file}, and {cause}")))
+        };
         gather(&snapshot, &|file| Ok(snapshot.join(file).exists()), &lacking, check)?;
         if !self.settings.offline {
             let _ = writeln!(io::stderr(), "warning: using the cached {}: {cause}", self.name);
@@ -140,11 +147,13 @@ impl<'a> Repository<'a> {
 
     /// Puts `file` into the snapshot, and returns whether the model has it.
     fn fetch(&self, client: &Client, commit: &str, file: &str) -> Result<bool> {
-        let (path, absent) = (self.snapshot(commit).join(file), self.root.join(".no_exist").join(commit).join(file));
+        let (path, absent) =
+            (self.snapshot(commit).join(file), self.root.join(".no_exist").join(commit).join(file));
         if path.exists() || absent.exists() {
             return Ok(path.exists());
         }
-        let served = client.request(&Method::GET, &format!("{}/resolve/{commit}/{file}", self.name))?;
+        let served =
+            client.request(&Method::GET, &format!("{}/resolve/{commit}/{file}", self.name))?;
         let Some(response) = served.response else {
             // Only the hub's own word is kept, not a proxy's. A read-only cache just asks again.
             if served.commit.is_some() {
@@ -204,7 +213,8 @@ fn shards(index: &Path) -> Result<BTreeSet<String>> {
     struct Index {
         weight_map: BTreeMap<String, String>,
     }
-    let index: Index = serde_json::from_slice(&fs::read(index).map_err(Error::new)?).map_err(Error::new)?;
+    let index: Index =
+        serde_json::from_slice(&fs::read(index).map_err(Error::new)?).map_err(Error::new)?;
     let checked = index.weight_map.into_values().map(|shard| match is_plain_name(&shard) {
         true => Ok(shard),
         false => Err(Error::new(format_args!("{shard:?} is not the name of a file beside it"))),

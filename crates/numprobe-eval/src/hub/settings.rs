@@ -28,7 +28,8 @@ impl Settings {
             Some(path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| user_home.join(rest)))
         };
         let is_on = |names: &[&str]| {
-            first(names).is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()))
+            first(names)
+                .is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()))
         };
         let seconds = |name, default| {
             let seconds = first(&[name]).and_then(|value| value.parse::<u32>().ok());
@@ -41,9 +42,11 @@ impl Settings {
             .or_else(|| std::fs::read_to_string(token_file).ok())
             .map(|token| token.trim().to_owned())
             .filter(|token| !token.is_empty() && !is_on(&["HF_HUB_DISABLE_IMPLICIT_TOKEN"]));
-        let endpoint = first(&["HF_ENDPOINT"]).unwrap_or_else(|| "https://huggingface.co".to_owned());
+        let endpoint =
+            first(&["HF_ENDPOINT"]).unwrap_or_else(|| "https://huggingface.co".to_owned());
         Self {
-            cache: path(&["HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"]).unwrap_or_else(|| home.join("hub")),
+            cache: path(&["HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"])
+                .unwrap_or_else(|| home.join("hub")),
             endpoint: endpoint.trim_end_matches('/').to_owned(),
             token,
             offline: is_on(&["HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"]),
@@ -65,7 +68,8 @@ mod tests {
     #[test]
     fn the_narrowest_variable_places_the_cache() {
         let all = [("HF_HUB_CACHE", "/c"), ("HF_HOME", "~/h"), ("XDG_CACHE_HOME", "/x")];
-        let expected = ["/c", "/nobody/h/hub", "/x/huggingface/hub", "/nobody/.cache/huggingface/hub"];
+        let expected =
+            ["/c", "/nobody/h/hub", "/x/huggingface/hub", "/nobody/.cache/huggingface/hub"];
         for (skipped, expected) in expected.into_iter().enumerate() {
             assert_eq!(settings(Path::new("/nobody"), &all[skipped..]).cache, Path::new(expected));
         }

@@ -1,6 +1,8 @@
 //! The command line: one file for each command.
 
 mod data_args;
+#[cfg(feature = "nn")]
+mod local_model;
 mod model_args;
 mod prompt_args;
 mod server_args;

@@ -36,10 +36,19 @@ pub(crate) struct ModelArgs {
 }
 
 impl ModelArgs {
-    /// Nothing is loaded, started or contacted until the first request.
+    /// An `hf:` model is fetched here. Nothing is loaded, started or asked until the first request.
     pub(crate) fn model(&self) -> anyhow::Result<Model> {
         let identity = Identity::new(&self.model);
         match self.model.split_once(':') {
+            #[cfg(feature = "nn")]
+            Some(("hf", name)) if !name.is_empty() => {
+                Ok(super::local_model::model(identity, name, self.max_new_tokens)?)
+            }
+            #[cfg(not(feature = "nn"))]
+            Some(("hf", _)) => Err(wrong_model(
+                "this build runs no hf: models. Build it with the cargo feature `nn`, or give \
+                 openai:NAME, 'cmd:PROGRAM ARGS' or file:PATH",
+            )),
             Some(("cmd", line)) => {
                 Ok(Model::new(identity, Program::new(line, self.timeout).map_err(wrong_model)?))
             }
