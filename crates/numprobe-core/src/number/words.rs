@@ -182,7 +182,10 @@ impl<I: Iterator<Item = (Word, usize)> + Clone> Cursor<I> {
     fn decimals(&mut self) -> Option<Number> {
         self.skip(Word::Point).then_some(())?;
         let digits = iter::from_fn(|| self.small(|n| n < 10)).take(MAX_DIGITS);
-        format!(".{}", digits.map(|digit| digit.to_string()).collect::<String>()).parse().ok()
+        match digits.map(|digit| digit.to_string()).collect::<String>().as_str() {
+            "" => Some(Number::from(self.below_hundred()?).shifted(-2)),
+            digits => format!(".{digits}").parse().ok(),
+        }
     }
 }
 

@@ -22,6 +22,19 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// `CARDINAL`, `MONEY`, and so on.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cardinal => "CARDINAL",
+            Self::Ordinal => "ORDINAL",
+            Self::Quantity => "QUANTITY",
+            Self::Money => "MONEY",
+            Self::Percent => "PERCENT",
+            Self::Date => "DATE",
+            Self::Time => "TIME",
+        }
+    }
+
     /// Whether a perturbation may change numbers of this kind.
     pub fn is_movable(self) -> bool {
         matches!(self, Self::Cardinal | Self::Quantity | Self::Money)

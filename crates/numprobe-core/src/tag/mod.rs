@@ -1,53 +1,112 @@
 //! Finds the numbers in a text and decides their kinds.
+//!
+//! ```
+//! use numprobe_core::tag::{Kind, mentions};
+//!
+//! let read = |text| -> Vec<_> {
+//!     mentions(text).into_iter().map(|mention| (mention.kind, mention.value.to_string())).collect()
+//! };
+//! assert_eq!(read("a loss of -$1.5bn"), [(Kind::Money, "-1500000000".into())]);
+//! assert_eq!(read("1200 men left in 1204"), [(Kind::Cardinal, "1200".into()), (Kind::Date, "1204".into())]);
+//! assert_eq!(read("two and a half miles of Route 66"), [(Kind::Quantity, "2.5".into())]);
+//! ```
+//!
+//! A text is cut into tokens (`token`), numbers are read off them (`read`), and each gets a role
+//! from its place in a table (`table`) and from the words around it (`rules`). Every step looks a
+//! bounded way ahead, so the time is linear in the text.
 
+mod lexicon;
+mod markup;
 mod mention;
+mod read;
+mod rules;
 mod script;
+mod sign;
+mod stream;
 mod style;
+mod table;
+#[cfg(test)]
+mod tests;
+mod token;
+mod traits;
+
+use std::sync::LazyLock;
 
 pub use mention::{Kind, Mention};
+pub use stream::{Piece, Pieces};
 
-use crate::number::{Number, words};
+use lexicon::Lexicon;
+use read::Reading;
+use rules::Rules;
+use token::Tokens;
+use traits::*;
+
+static ENGLISH: LazyLock<(Lexicon, Rules)> = LazyLock::new(|| {
+    let mut lexicon = Lexicon::load();
+    let rules = Rules::load(&mut lexicon);
+    (lexicon, rules)
+});
+
+const KINDS: [(Traits, Kind); 7] = [
+    (CARDINAL, Kind::Cardinal),
+    (ORDINAL, Kind::Ordinal),
+    (QUANTITY, Kind::Quantity),
+    (MONEY, Kind::Money),
+    (PERCENT, Kind::Percent),
+    (DATE | AGE | DURATION, Kind::Date),
+    (CLOCK | HOURS, Kind::Time),
+];
 
 /// The mentions in `text`, in order and without overlap.
 pub fn mentions(text: &str) -> Vec<Mention> {
-    let mut found = Vec::new();
-    let mut at = 0;
-    while let Some(c) = text[at..].chars().next() {
-        let rest = &text[at..];
-        if let Some((value, length)) = digits(rest).or_else(|| words::read(rest)) {
-            let span = at..at + length;
-            let kind = kind(&text[..at], &rest[..length], &rest[length..]);
-            found.push(Mention { figure_span: Some(span.clone()), span, kind, value, scale: 0 });
-            at += length;
-        } else {
-            at += rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()).max(c.len_utf8());
+    let (lexicon, rules) = &*ENGLISH;
+    let (mut tokens, readings) = read::numbers(&Tokens::of(text, lexicon));
+    table::mark(&mut tokens);
+    rules.apply(&mut tokens, &readings.iter().map(|reading| reading.token).collect::<Vec<_>>());
+
+    let mut found: Vec<Mention> = Vec::with_capacity(readings.len());
+    let mut previous = 0;
+    for reading in readings {
+        let at = reading.token;
+        let Some(mut mention) = mention(&tokens, reading) else { continue };
+        if let Some(last) = found.last_mut() {
+            if repeats(&tokens, previous, at) && last.value.abs() == mention.value.abs() {
+                (mention.kind, mention.value) = (last.kind, last.value.clone());
+            } else if is_range(&tokens, previous, at) && lends_scale(&mention, last) {
+                (last.value, last.scale) = (last.value.shifted(mention.scale), mention.scale);
+            }
         }
+        found.push(mention);
+        previous = at;
     }
     found
 }
 
-fn digits(text: &str) -> Option<(Number, usize)> {
-    let run = text.split(|c| !matches!(c, '0'..='9' | ',' | '.')).next()?;
-    let run = run.trim_end_matches([',', '.']);
-    Some((run.replace(',', "").parse().ok().filter(|_| !run.starts_with(','))?, run.len()))
+fn mention(tokens: &Tokens, reading: Reading) -> Option<Mention> {
+    let Reading { token: at, value, scale, figure_span } = reading;
+    let token = tokens.at(at);
+    let kind = KINDS.iter().find(|kind| token.is(kind.0))?.1;
+    let (start, value) = match sign::negative_from(tokens, at) {
+        Some(start) => (start, -value),
+        None => (token.start, value),
+    };
+    Some(Mention { span: start..token.end, kind, value, scale, figure_span })
 }
 
-fn kind(before: &str, figure: &str, after: &str) -> Kind {
-    let next =
-        |units: &[&str]| units.iter().any(|u| after.trim_start_matches([' ', '-']).starts_with(u));
-    if before.ends_with(['$', '£', '€']) {
-        Kind::Money
-    } else if next(&["%", "percent"]) {
-        Kind::Percent
-    } else if next(&["yard", "mile", "km", "feet"]) {
-        Kind::Quantity
-    } else if next(&["year", "month", "day"])
-        || figure.len() == 4 && ("1000".."2100").contains(&figure)
-    {
-        Kind::Date
-    } else if next(&["hour", "minute", "second", ":"]) || before.ends_with(':') {
-        Kind::Time
-    } else {
-        Kind::Cardinal
-    }
+/// Whether the second number stands in brackets after the first, as in *-23 ( 23 )*.
+fn repeats(tokens: &Tokens, first: usize, second: usize) -> bool {
+    let open = first + 1 + usize::from(tokens.at(first + 1).is(PERCENT_SIGN));
+    tokens.at(open).mark == '(' && open + 1 == second
+}
+
+fn is_range(tokens: &Tokens, first: usize, second: usize) -> bool {
+    let is_linked =
+        tokens.at(first + 1).mark == '-' || tokens.says(first + 1, &["to", "and", "or"]);
+    is_linked && (first + 2..second).all(|at| tokens.at(at).is(CURRENCY))
+}
+
+/// *2 to 3 million*, but not *800 to 3 million*.
+fn lends_scale(second: &Mention, first: &Mention) -> bool {
+    let is_near = || first.figure() <= second.figure() * 5.into();
+    second.scale > 0 && first.scale == 0 && first.kind == second.kind && is_near()
 }

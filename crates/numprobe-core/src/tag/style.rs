@@ -48,10 +48,16 @@ pub(super) fn in_digits(text: &str, span: Range<usize>, figure: &Number) -> Opti
     if (figure.whole_digits() + places) as usize > MAX_DIGITS {
         return None;
     }
+    // After a decimal comma, three digits would be read as thousands.
+    if old.point == "," && places > 2 {
+        return None;
+    }
     let plain = figure.to_places(places);
     let (whole, decimals) = plain.split_once('.').unwrap_or((&plain, ""));
     let separator = match old.separator {
-        None if old.whole_digits < 4 && whole.len() > 4 => habit(text, span),
+        None if old.whole_digits < 4 && whole.len() > 4 && old.point == "." => habit(text, span),
+        // *300, 000* is one number only for its zeros.
+        Some(", ") => Some(","),
         separator => separator,
     };
     let mut new = match separator {

@@ -4,6 +4,7 @@ mod data_args;
 #[cfg(feature = "nn")]
 mod local_model;
 mod model_args;
+mod numbers;
 mod prompt_args;
 mod server_args;
 
@@ -18,10 +19,14 @@ pub(crate) struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Numbers(numbers::Args),
+}
 
 impl Cli {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        match self.command {}
+        match self.command {
+            Command::Numbers(args) => args.run(),
+        }
     }
 }
