@@ -12,5 +12,6 @@ pub mod output;
 pub mod perturb;
 pub mod score;
 pub mod tag;
+mod unicode;
 
 pub use error::{Error, Result};

@@ -1,0 +1,27 @@
+use crate::data::Rounding;
+use crate::number::Number;
+
+/// Whether `value` is the true answer rounded to `rule.decimals` places or more.
+///
+/// Where only the rounded `gold` is known, `value` must agree with it as far as both go.
+pub(super) fn accepts(rule: &Rounding, value: &Number, gold: &Number, gold_text: &str) -> bool {
+    let places = value.decimals().map(|places| places.max(rule.decimals));
+    match (&rule.unrounded, places) {
+        (Some(truth), None) => value == truth,
+        (Some(truth), Some(places)) => is_rounding_apart(value, truth, places),
+        (None, _) => {
+            let decimals = gold_text.split_once('.').map_or("", |(_, decimals)| decimals);
+            let written = decimals.bytes().take_while(u8::is_ascii_digit).count() as u32;
+            let known = written.max(rule.decimals);
+            match places {
+                Some(places) if places < known => is_rounding_apart(value, gold, places),
+                _ => value.rounded(known) == *gold,
+            }
+        }
+    }
+}
+
+/// A half may go either way: people round it up, and programs to even.
+fn is_rounding_apart(one: &Number, other: &Number, places: u32) -> bool {
+    (one - other).abs().shifted(places as i32 + 1) <= Number::from(5)
+}

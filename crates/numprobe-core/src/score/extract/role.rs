@@ -1,0 +1,222 @@
+//! Which of a sentence's numbers is its answer, judged by the words that lead up to each.
+
+use super::sentence::{is_in, words};
+use super::value::{Value, values};
+
+const STATING: &str = "is are was were be been equals equal get gets got gives yields leaves \
+    leaving makes has have had totals totaling totalling it's that's there's";
+const APPROXIMATING: &str = "about approximately approx around roughly exactly nearly only just \
+    still now also then indeed therefore thus likely probably a an us you usd";
+const CIRCUMSTANTIAL: &str = "in from than for on at per each every among during over across \
+    with within the all those these between into until before under his her their its past";
+const SUBORDINATING: &str = "because since after if when given while whereas although though \
+    assuming compared including unless using considering";
+/// These open a side clause only after a number: *15 girls who have 2 pets*.
+const QUALIFYING: &str = "who that which whose where as to";
+const OPERATORS: &str = "plus minus times x divided multiplied";
+const HEDGING: &str = "or maybe perhaps possibly alternatively";
+const CORRECTING: &str = "wait actually sorry correction";
+
+/// From the least likely to be the answer to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    /// *not 12*
+    Denied,
+    /// *45 - 20*
+    Operand,
+    /// *in 1990*, *out of 20*
+    Circumstance,
+    /// In brackets or a side clause.
+    Aside,
+    StatedAside,
+    Plain,
+    /// *is 25*, *= 25*
+    Stated,
+    /// First in its sentence, and set off from the rest: *25 yards, as…*
+    Opening,
+    Bold,
+    /// *no wait, 13*
+    Corrected,
+}
+
+pub(super) enum Choice {
+    /// The sentence has no number to speak of.
+    Nothing,
+    /// *12 or 13*
+    Hedge,
+    /// A list, a range, or a sum that is not worked out.
+    Several,
+    One(Value, Role),
+}
+
+/// A sentence's numbers, with the text between them.
+pub(super) struct Candidates<'a> {
+    sentence: &'a str,
+    pub(super) values: Vec<Value>,
+}
+
+impl<'a> Candidates<'a> {
+    pub(super) fn new(sentence: &'a str) -> Self {
+        let is_short = words(sentence).nth(3).is_none();
+        let mut values = values(sentence);
+        values.retain(|value| is_short && value.is_ordinal || is_amount(sentence, value));
+        Self { sentence, values }
+    }
+
+    /// The text before the value at `index`, back to the one before it. Past the last, the rest.
+    pub(super) fn lead(&self, index: usize) -> &'a str {
+        let start = index.checked_sub(1).map_or(0, |before| self.values[before].span.end);
+        &self.sentence[start..self.values.get(index).map_or(self.sentence.len(), |v| v.span.start)]
+    }
+
+    /// The last number of the best role, unless it stands level with another.
+    pub(super) fn choose(&self, is_bold: impl Fn(usize) -> bool) -> Choice {
+        let roles = self.roles(is_bold);
+        let Some((index, &role)) = roles.iter().enumerate().max_by_key(|(_, role)| **role) else {
+            return Choice::Nothing;
+        };
+        let neighbours = [index.checked_sub(1), Some(index + 1).filter(|&next| next < roles.len())];
+        let mut rivals =
+            neighbours.into_iter().flatten().filter(|&other| !self.agree(index, other));
+        let between = |other: usize| self.lead(index.max(other));
+        let is_hedge = |other| words(between(other)).any(|word| is_in(HEDGING, word));
+        let is_level = |other: usize| {
+            let is_lesser = roles[other] < Role::Plain && roles[other] < role;
+            is_list_gap(between(other)) && !is_lesser
+        };
+        match role {
+            Role::Denied => Choice::Nothing,
+            Role::Operand => Choice::Several,
+            _ if rivals.clone().any(is_hedge) => Choice::Hedge,
+            _ if role != Role::Corrected && rivals.any(is_level) => Choice::Several,
+            _ => Choice::One(self.values[index].clone(), role),
+        }
+    }
+
+    /// The same value twice, perhaps once as a percentage.
+    fn agree(&self, one: usize, other: usize) -> bool {
+        let share = |index: usize| {
+            let is_percent = self.lead(index + 1).trim_start().starts_with('%');
+            self.values[index].number.as_ref().map(|n| n.shifted(if is_percent { -2 } else { 0 }))
+        };
+        self.values[one].number == self.values[other].number || share(one) == share(other)
+    }
+
+    fn roles(&self, is_bold: impl Fn(usize) -> bool) -> Vec<Role> {
+        let mut clause = Clause::default();
+        let role = |(index, value): (usize, &Value)| {
+            let lead = self.lead(index);
+            clause.advance(lead, index > 0);
+            let has_next = index + 1 < self.values.len();
+            match (self.local_role(index), clause.is_aside()) {
+                (Role::Denied, _) => Role::Denied,
+                _ if index > 0 && is_operator(lead) => Role::Operand,
+                _ if has_next && is_operator(self.lead(index + 1)) => Role::Operand,
+                _ if index > 0 && words(lead).any(|w| is_in(CORRECTING, w)) => Role::Corrected,
+                _ if is_bold(value.span.end - 1) => Role::Bold,
+                (Role::Plain, true) => Role::Aside,
+                (Role::Stated, true) => Role::StatedAside,
+                (role, _) => role,
+            }
+        };
+        self.values.iter().enumerate().map(role).collect()
+    }
+
+    fn local_role(&self, index: usize) -> Role {
+        let (lead, after) = (self.lead(index), self.lead(index + 1));
+        let mut before = words(lead).rev().filter(|word| !is_in(APPROXIMATING, word));
+        let (last, second_last) = (before.next().unwrap_or(""), before.next().unwrap_or(""));
+        let written = &self.sentence[self.values[index].span.clone()];
+        let is_year = written.len() == 4 && ("1000".."2100").contains(&written);
+        let symbol = lead.trim_end_matches([' ', '£', '€', '~', '"']).chars().next_back();
+        let is_set_off = after
+            .split_once([',', ';', '(', '—', ':'])
+            .is_some_and(|(unit, _)| words(unit).count() <= 3);
+        if is_in("not never", last) || last.ends_with("n't") || is_in("instead rather", second_last)
+        {
+            Role::Denied
+        } else if symbol.is_some_and(|c| "=≈:→".contains(c)) {
+            Role::Stated
+        } else if last.is_empty() && index == 0 && is_set_off {
+            Role::Opening
+        } else if symbol.is_some_and(|c| ",;".contains(c)) {
+            Role::Plain
+        } else if is_in(STATING, last)
+            || is_in("to", last) && is_in("equal comes up amounts", second_last)
+        {
+            Role::Stated
+        } else if is_in("of", last) {
+            let is_part =
+                is_in("out each all", second_last) || index > 0 && words(lead).count() <= 2;
+            if is_part || is_year { Role::Circumstance } else { Role::Stated }
+        } else if is_in(CIRCUMSTANTIAL, last) || is_year && is_in("by and to", last) {
+            Role::Circumstance
+        } else {
+            Role::Plain
+        }
+    }
+}
+
+/// Whether the text so far has led into brackets or a side clause.
+#[derive(Default)]
+struct Clause {
+    depth: usize,
+    is_subordinate: bool,
+    /// After *3 kicks:* come their lengths.
+    is_itemizing: bool,
+}
+
+impl Clause {
+    fn advance(&mut self, lead: &str, follows_number: bool) {
+        for part in lead.split_inclusive([',', ';', ':', '(', ')', '[', ']']) {
+            for word in words(part) {
+                let opens = is_in(SUBORDINATING, word) || follows_number && is_in(QUALIFYING, word);
+                self.is_subordinate = opens || self.is_subordinate && !is_in("so then", word);
+            }
+            match part.chars().next_back() {
+                Some('(' | '[') => self.depth += 1,
+                Some(')' | ']') => self.depth = self.depth.saturating_sub(1),
+                Some(',' | ';') => self.is_subordinate = false,
+                Some(':') => self.is_itemizing = follows_number,
+                _ => {}
+            }
+        }
+        // A range's *to* opens no clause, and the result of a sum is never an item.
+        self.is_subordinate &= lead.trim() != "to";
+        self.is_itemizing &= !lead.contains('=');
+    }
+
+    fn is_aside(&self) -> bool {
+        self.depth > 0 || self.is_subordinate || self.is_itemizing
+    }
+}
+
+/// Leaves out *the first*, *no one*, *one of them*, *the 1990s* and *the 49ers*.
+fn is_amount(sentence: &str, value: &Value) -> bool {
+    let (before, after) = (&sentence[..value.span.start], &sentence[value.span.end..]);
+    let next = words(after).next().unwrap_or("");
+    let is_pronoun = is_in("one", &sentence[value.span.clone()])
+        && (words(before).next_back().is_some_and(|w| is_in("no the this that which each any", w))
+            || after.starts_with(' ')
+                && is_in("of another can could would must might needs", next));
+    !value.is_ordinal && !is_pronoun && !(after.starts_with(next) && is_in("s ers", next))
+}
+
+/// Whether the text between two numbers is an operator, perhaps after a unit.
+fn is_operator(gap: &str) -> bool {
+    let tight = gap.trim_matches([' ', '(', ')', '£', '€']);
+    let mut gap_words = words(gap).rev().filter(|word| !is_in("by", word));
+    let is_spelled =
+        gap_words.clone().count() <= 3 && gap_words.next().is_some_and(|w| is_in(OPERATORS, w));
+    let is_symbol = tight.ends_with(['+', '-', '*', '×', '·', '/', '÷', '^']) || gap == ":";
+    (is_symbol && words(gap).count() <= 3 || is_spelled) && !gap.contains(['=', ','])
+}
+
+/// Whether the text between two numbers is no more than a unit and a comma, *and* or *to*.
+fn is_list_gap(gap: &str) -> bool {
+    let tight = gap.trim_end_matches([' ', '£', '€']);
+    let joins = tight.ends_with([',', ';', '&', '|', '.', '~', '±'])
+        || words(gap).next_back().is_some_and(|word| is_in("and to through", word));
+    tight.trim_matches('%').is_empty()
+        || joins && words(gap).count() <= 2 && !gap.contains(['=', '≈'])
+}

@@ -1,0 +1,102 @@
+//! Cuts a reply down to what the model says in answer to this question.
+
+use super::sentence::{is_in, words};
+
+/// Tags around reasoning, without their brackets and bars.
+const THINKING_TAGS: &str = "think thinking thought thoughts reasoning reason reflection analysis \
+    scratchpad seed:think inner_monologue";
+/// Each drops all that went before.
+const REASONING_ENDS: [&str; 4] =
+    ["<|end_of_thought|>", "<|channel|>final<|message|>", "assistantfinal", "<channel|>"];
+const REASONING_STARTS: [&str; 3] =
+    ["<|begin_of_thought|>", "<|channel|>analysis", "<|channel>thought"];
+const TURN_ENDS: [&str; 9] = [
+    "</s>",
+    "<eos>",
+    "<end_of_turn>",
+    "<|im_end|>",
+    "<|endoftext|>",
+    "<|end_of_text|>",
+    "<|eot_id|>",
+    "<|end|>",
+    "<|return|>",
+];
+/// With a colon, these open the next example of a few-shot prompt, or the next turn.
+const HEADERS: &str = "Passage Question Q Context Problem Paragraph Text Example Exercise Input \
+    Instruction Human User PASSAGE QUESTION CONTEXT USER";
+/// First words of a reply that has yet to come to its answer.
+const PREAMBLES: &str = "let let's lets to we first sure okay ok here here's given step";
+
+pub(super) fn own_words(reply: &str) -> String {
+    let mut text = reply;
+    if let Some(end) = REASONING_ENDS.iter().filter_map(|m| Some(text.rfind(m)? + m.len())).max() {
+        text = text[end..].trim_start();
+    }
+    let spoken = without_thinking(before_any(text, &REASONING_STARTS));
+    // Some decoders open with the token that others close with.
+    let turn = before_any(spoken.trim_start_matches("</s>"), &TURN_ENDS);
+    before_run_on(turn).to_owned()
+}
+
+fn before_any<'a>(text: &'a str, marks: &[&str]) -> &'a str {
+    &text[..marks.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len())]
+}
+
+/// The opening tag may have been in the prompt, and the closing one may never have come.
+fn without_thinking(text: &str) -> String {
+    let mut kept = String::new();
+    let (mut depth, mut done) = (0, 0);
+    for (start, _) in text.match_indices(['<', '[', '◁']) {
+        let Some((closes, length)) = thinking_tag(&text[start..]) else { continue };
+        if depth == 0 && closes {
+            kept.clear();
+        } else if depth == 0 {
+            kept += &text[done..start];
+            kept.push('\n');
+        }
+        depth = if closes { depth.max(1) - 1 } else { depth + 1 };
+        done = start + length;
+    }
+    if depth == 0 {
+        kept += &text[done..];
+    }
+    if done > 0 { kept.trim_start().to_owned() } else { kept }
+}
+
+/// Whether the tag that opens `text` is a closing one, and its length.
+fn thinking_tag(text: &str) -> Option<(bool, usize)> {
+    let inside = &text[text.ceil_char_boundary(1)..text.floor_char_boundary(32)];
+    let (name, _) = inside.split_once(['>', ']', '▷'])?;
+    let bare = name.trim_matches(['|', '/', ' ']);
+    let length = text.ceil_char_boundary(text.ceil_char_boundary(1) + name.len() + 1);
+    // `[Reasoning]` is a heading more often than a tag.
+    let is_tag = if text.starts_with('[') { bare == "THINK" } else { is_in(THINKING_TAGS, bare) };
+    (is_tag && !name.contains(['<', '[', '◁'])).then_some((name.contains('/'), length))
+}
+
+/// A base model goes on to invent the next question. A chat model may repeat this one first.
+fn before_run_on(text: &str) -> &str {
+    let mut headers = text.match_indices(':').filter_map(|(at, _)| header_start(&text[..at]));
+    let Some(first) = headers.next() else { return text };
+    let said = text[..first].trim_matches(|c: char| c.is_whitespace() || "*#-".contains(c));
+    let repeats_question = match words(said).next() {
+        None => !text.starts_with("\n\n"),
+        Some(opening) => {
+            let is_preamble = is_in(PREAMBLES, opening) && !said.contains(char::is_numeric);
+            is_preamble || said.ends_with(':')
+        }
+    };
+    if !repeats_question {
+        return &text[..first];
+    }
+    let answered = text[first..].to_ascii_lowercase().find("answer");
+    let answered = first + answered.or_else(|| text[first..].find("A:")).unwrap_or(text.len());
+    &text[..headers.find(|&start| start > answered).unwrap_or(text.len())]
+}
+
+/// Where the header starts that ends `before`: `Question`, `**Q2**` or `Example 3`.
+fn header_start(before: &str) -> Option<usize> {
+    let named = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ' || c == '*');
+    let rest = named.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    HEADERS.split_whitespace().any(|header| header == &named[rest.len()..]).then_some(rest.len())
+}
