@@ -11,6 +11,7 @@ pub mod number;
 pub mod output;
 pub mod perturb;
 pub mod score;
+pub mod stats;
 pub mod tag;
 mod unicode;
 

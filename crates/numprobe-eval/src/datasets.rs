@@ -118,3 +118,25 @@ fn cache_folder() -> Result<PathBuf> {
     let homeless = || Error::new("there is no home folder to keep it in: set NUMPROBE_CACHE");
     Ok(folder.ok_or_else(homeless)?.join("datasets"))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn each_split_of_drop_is_taken_from_the_archive() {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for split in ["train", "dev"] {
+            let name = format!("drop_dataset/drop_dataset_{split}.json");
+            archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            write!(archive, r#"{{"id": "{split}", "question": "?", "answer": 1}}"#).unwrap();
+        }
+        let bytes = archive.finish().unwrap().into_inner();
+        for split in ["train", "dev"] {
+            let named = NamedDataset::find(&format!("drop:{split}")).unwrap();
+            assert_eq!(named.parse(&bytes, &ReadOptions::default()).unwrap().items[0].id, split);
+        }
+    }
+}

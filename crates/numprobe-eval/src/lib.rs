@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and changes without notice. Use the `numprobe` crate.
 
+pub mod chart;
 pub mod command;
 pub mod datasets;
 mod download;
@@ -11,3 +12,4 @@ pub mod model;
 pub mod openai;
 pub mod prompt;
 pub mod recorded;
+pub mod stats;

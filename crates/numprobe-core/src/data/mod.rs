@@ -24,6 +24,8 @@ mod parquet;
 mod predictions;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::io::Read;

@@ -13,39 +13,40 @@ use numprobe_eval::datasets::{NAMED_DATASETS, NamedDataset};
 
 const SAMPLE: &[u8] = include_bytes!("../../data/sample.jsonl");
 
+const HEADING: &str = "Reading data";
+
 #[derive(Args)]
-#[command(next_help_heading = "Reading data")]
 pub(crate) struct DataArgs {
     /// The column that holds the question [default: question]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, help_heading = HEADING, value_name = "NAME")]
     question_column: Option<String>,
 
     /// The column that holds the answer [default: answer]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, help_heading = HEADING, value_name = "NAME")]
     answer_column: Option<String>,
 
     /// The column that holds the passage [default: passage or context]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, help_heading = HEADING, value_name = "NAME")]
     passage_column: Option<String>,
 
     /// The column that holds the id [default: id]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, help_heading = HEADING, value_name = "NAME")]
     id_column: Option<String>,
 
     /// The column that holds the working, such as "76 - 25" [default: derivation]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, help_heading = HEADING, value_name = "NAME")]
     derivation_column: Option<String>,
 
     /// The encoding of a file that is not Unicode, such as windows-1251 or shift_jis
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, help_heading = HEADING, value_name = "NAME")]
     encoding: Option<Encoding>,
 
     /// Whether answers write one and a half as 1.5 or as 1,5
-    #[arg(long, value_name = "point|comma")]
+    #[arg(long, help_heading = HEADING, value_name = "point|comma")]
     decimal_mark: Option<DecimalMark>,
 
     /// The most that a dataset may hold after decompression
-    #[arg(long, value_name = "SIZE", default_value = "2GB")]
+    #[arg(long, help_heading = HEADING, value_name = "SIZE", default_value = "2GB")]
     max_size: ByteSize,
 }
 

@@ -7,6 +7,7 @@ mod model_args;
 mod numbers;
 mod prompt_args;
 mod server_args;
+mod stats;
 
 use clap::{Parser, Subcommand};
 
@@ -21,12 +22,14 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Numbers(numbers::Args),
+    Stats(stats::StatsArgs),
 }
 
 impl Cli {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Numbers(args) => args.run(),
+            Command::Stats(args) => args.run(),
         }
     }
 }

@@ -1,3 +1,5 @@
 //! Tests of the built command, as a user runs it.
 
+mod data;
+mod stats;
 mod support;
