@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use candle_core::{CpuStorage, Layout, Storage, Tensor};
+use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::arch::Arch;
@@ -67,13 +68,24 @@ pub(super) fn by_rows(
     let arch = Arch::best();
     let mut values = vec![0.0; rows * columns];
     let tasks = values.par_chunks_mut(columns).with_min_len(VALUES_PER_TASK.div_ceil(columns));
-    tasks.enumerate().for_each(|(row, out)| {
-        arch.dispatch(
-            #[inline(always)]
-            || fill(row, out),
-        );
-    });
+    tasks.enumerate().for_each(|(row, out)| arch.dispatch(Fill { fill: &fill, row, out }));
     values
+}
+
+/// A closure in its place would be called through a shim that is not always inlined.
+struct Fill<'a, F> {
+    fill: &'a F,
+    row: usize,
+    out: &'a mut [f32],
+}
+
+impl<F: Fn(usize, &mut [f32])> WithSimd for Fill<'_, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        (*self.fill)(self.row, self.out);
+    }
 }
 
 /// A rectangle of an output matrix that one task writes.

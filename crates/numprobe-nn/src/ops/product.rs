@@ -11,8 +11,9 @@ use super::matrix::{Matrix, steps};
 /// Six rows of two vectors keep twelve sums in the sixteen registers of AVX2.
 pub(super) const TILE_ROWS: usize = 6;
 /// With `BLOCK_COLUMNS`, the part of the right side that stays in the second-level cache.
-const BLOCK_DEPTH: usize = 256;
+const BLOCK_DEPTH: usize = 512;
 pub(super) const BLOCK_COLUMNS: usize = 128;
+const UNROLLED: usize = 4;
 const CACHE_LINE: usize = 64;
 
 /// A `depth` × `columns` matrix in panels that are two vectors wide, the last padded with zeros.
@@ -141,14 +142,31 @@ impl<S: Simd> Panels<'_, S> {
         lines: &[[S::f32s; 2]],
     ) -> [[S::f32s; 2]; ROWS] {
         let mut sums = [[self.simd.splat_f32s(0.0); 2]; ROWS];
-        for (depth, &[low, high]) in lines.iter().enumerate() {
+        let (groups, rest) = lines.as_chunks::<UNROLLED>();
+        for (index, group) in groups.iter().enumerate() {
+            let mut factors = [&[0.0; UNROLLED]; ROWS];
+            for (factors, row) in factors.iter_mut().zip(rows) {
+                *factors = &row.as_chunks().0[index];
+            }
+            for (depth, &line) in group.iter().enumerate() {
+                for (sum, factors) in sums.iter_mut().zip(factors) {
+                    self.accumulate(sum, factors[depth], line);
+                }
+            }
+        }
+        for (depth, &line) in (groups.len() * UNROLLED..).zip(rest) {
             for (sum, row) in sums.iter_mut().zip(rows) {
-                let factor = self.simd.splat_f32s(row[depth]);
-                sum[0] = self.simd.mul_add_e_f32s(factor, low, sum[0]);
-                sum[1] = self.simd.mul_add_e_f32s(factor, high, sum[1]);
+                self.accumulate(sum, row[depth], line);
             }
         }
         sums
+    }
+
+    #[inline(always)]
+    fn accumulate(&self, sum: &mut [S::f32s; 2], factor: f32, line: [S::f32s; 2]) {
+        let factor = self.simd.splat_f32s(factor);
+        sum[0] = self.simd.mul_add_e_f32s(factor, line[0], sum[0]);
+        sum[1] = self.simd.mul_add_e_f32s(factor, line[1], sum[1]);
     }
 
     #[inline(always)]
