@@ -1,4 +1,4 @@
-//! Files that are either whole or absent.
+//! Files that are either whole or absent, and text that is safe in a terminal.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -64,6 +64,19 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut file = AtomicFile::create(path)?;
     file.write_all(bytes).map_err(Error::new)?;
     file.commit()
+}
+
+/// `text` with its control characters escaped, bar line breaks and tabs.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && c != '\n' && c != '\t' {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
 }
 
 fn cannot_write(path: &Path, cause: io::Error) -> Error {

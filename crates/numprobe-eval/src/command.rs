@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use std::{iter, thread};
 
 use numprobe_core::answerer::{Answerer, Reply, Request};
+use numprobe_core::data::answer_spans;
 use numprobe_core::{Error, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -240,20 +241,8 @@ fn parse_reply(line: &[u8]) -> Result<(String, Reply)> {
     }
     let reply = serde_json::from_slice::<Line>(line).map_err(Error::new)?;
     match (reply.answer, reply.error) {
-        (Some(answer), _) => Ok((reply.id, Reply::Answer(spans(answer)?))),
+        (Some(answer), _) => Ok((reply.id, Reply::Answer(answer_spans(answer)?))),
         (None, Some(error)) => Ok((reply.id, Reply::Failed(error))),
         (None, None) => Err(Error::new("it has no answer")),
-    }
-}
-
-fn spans(answer: &RawValue) -> Result<Vec<String>> {
-    let span = |value: &RawValue| match value.get().as_bytes()[0] {
-        b'-' | b'0'..=b'9' => Ok(value.get().to_owned()),
-        _ => serde_json::from_str(value.get())
-            .map_err(|_| Error::new("an answer is a string, a number or a list of them")),
-    };
-    match serde_json::from_str::<Vec<&RawValue>>(answer.get()) {
-        Ok(list) => list.into_iter().map(span).collect(),
-        Err(_) => Ok(vec![span(answer)?]),
     }
 }

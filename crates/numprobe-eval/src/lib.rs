@@ -4,12 +4,18 @@
 
 pub mod chart;
 pub mod command;
+pub mod compare;
 pub mod datasets;
 mod download;
 pub mod http;
 pub mod hub;
 pub mod model;
 pub mod openai;
+pub mod predict;
+pub mod probe;
+pub mod progress;
 pub mod prompt;
 pub mod recorded;
+pub mod results;
+pub mod run;
 pub mod stats;

@@ -124,7 +124,7 @@ impl Prompt {
             }
         }
         let template = self.environment.get_template(TEMPLATE_NAME).map_err(faulty)?;
-        let form = format!("{form:?}");
+        let form = form.to_string();
         template.render(context! { passage, question, form, examples }).map_err(faulty)
     }
 }

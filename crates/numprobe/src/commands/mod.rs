@@ -5,6 +5,8 @@ mod data_args;
 mod local_model;
 mod model_args;
 mod numbers;
+mod predict;
+mod probe;
 mod prompt_args;
 mod server_args;
 mod stats;
@@ -21,6 +23,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Probe(probe::Args),
+    Predict(predict::Args),
     Numbers(numbers::Args),
     Stats(stats::StatsArgs),
 }
@@ -28,6 +32,8 @@ enum Command {
 impl Cli {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self.command {
+            Command::Probe(args) => args.run(),
+            Command::Predict(args) => args.run(),
             Command::Numbers(args) => args.run(),
             Command::Stats(args) => args.run(),
         }

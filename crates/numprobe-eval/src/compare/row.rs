@@ -1,0 +1,144 @@
+//! One perturbation in one form, against the original.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use numprobe_core::form::Form;
+use numprobe_core::perturb::{Effect, GoldRule, Operation, Perturbation, Refusal};
+
+use super::sums::{ComparisonSum, ScoreSum, Sides};
+use crate::results::{BeforeAfter, Column, ReplyCounts, Row};
+use crate::run::{Kept, Outcome, Record};
+
+/// A draw that was kept, and answered on both sides.
+#[derive(Clone, Copy)]
+pub(super) struct Measured<'a> {
+    pub(super) seed: u64,
+    pub(super) kept: &'a Kept,
+    pub(super) sides: Sides<'a>,
+}
+
+impl Measured<'_> {
+    pub(super) fn moves_operands(&self) -> bool {
+        self.kept.effect == Some(Effect::Operands)
+    }
+}
+
+/// The kept draws of an item, or `None` if a request of any of them got no reply.
+pub(super) fn measured<'a>(
+    record: &'a Record,
+    perturbation: &Perturbation,
+    form: usize,
+) -> Option<Vec<Measured<'a>>> {
+    let measure = |(seed, kept): (u64, &'a Kept)| {
+        let pair = &kept.pairs[form];
+        let stale = kept.gold_changed.then_some(pair.stale);
+        let sides = Sides { before: pair.before.marks()?, after: pair.after.marks()?, stale };
+        Some(Measured { seed, kept, sides })
+    };
+    record.draws_of(perturbation).filter_map(|d| Some((d.seed, d.kept()?))).map(measure).collect()
+}
+
+#[derive(Default)]
+pub(super) struct RowSum {
+    refusals: BTreeMap<Refusal, usize>,
+    failed: usize,
+    all: ComparisonSum,
+    operands: ComparisonSum,
+    by_type: BTreeMap<Column, ComparisonSum>,
+    by_operation: BTreeMap<Operation, ComparisonSum>,
+    by_digits: BeforeAfter<BTreeMap<u32, ScoreSum>>,
+    replies: BeforeAfter<ReplyCounts>,
+    operand_replies: BeforeAfter<ReplyCounts>,
+}
+
+impl RowSum {
+    pub(super) fn add(
+        &mut self,
+        group: usize,
+        record: &Record,
+        perturbation: &Perturbation,
+        form: usize,
+    ) {
+        let mut first_refusal = None;
+        for draw in record.draws_of(perturbation) {
+            match &draw.outcome {
+                Outcome::Refused(reason) => first_refusal = first_refusal.or(Some(*reason)),
+                Outcome::Kept(kept) => self.count_replies(kept, form),
+            }
+        }
+        match (measured(record, perturbation, form), first_refusal) {
+            (None, _) => self.failed += 1,
+            (Some(draws), Some(reason)) if draws.is_empty() => {
+                *self.refusals.entry(reason).or_default() += 1;
+            }
+            (Some(mut draws), _) => {
+                let sides = draws.iter().map(|draw| draw.sides);
+                self.all.add(group, sides.clone());
+                self.by_type.entry(record.answer_type.into()).or_default().add(group, sides);
+                draws.retain(Measured::moves_operands);
+                self.add_operands(group, &draws);
+            }
+        }
+    }
+
+    fn count_replies(&mut self, kept: &Kept, form: usize) {
+        let operands = (kept.effect == Some(Effect::Operands)).then_some(&mut self.operand_replies);
+        for counts in operands.into_iter().chain([&mut self.replies]) {
+            counts.before.add(&kept.pairs[form].before);
+            counts.after.add(&kept.pairs[form].after);
+        }
+    }
+
+    fn add_operands(&mut self, group: usize, draws: &[Measured]) {
+        self.operands.add(group, draws.iter().map(|draw| draw.sides));
+        for (operation, sides) in by_key(draws, |kept| kept.operation) {
+            self.by_operation.entry(operation).or_default().add(group, sides);
+        }
+        for (digits, sides) in by_key(draws, |kept| Some(kept.operand_digits?.0)) {
+            self.by_digits.before.entry(digits).or_default().add(sides.map(|sides| sides.before));
+        }
+        for (digits, sides) in by_key(draws, |kept| Some(kept.operand_digits?.1)) {
+            self.by_digits.after.entry(digits).or_default().add(sides.map(|sides| sides.after));
+        }
+    }
+
+    pub(super) fn finish(self, perturbation: Perturbation, form: Form, gold: GoldRule) -> Row {
+        let knows_operands = gold != GoldRule::Paper;
+        Row {
+            perturbation,
+            form,
+            refused: self.refusals.values().sum(),
+            failed: self.failed,
+            all: self.all.finish(),
+            operands: knows_operands.then(|| self.operands.finish()),
+            by_type: finish_each(self.by_type, ComparisonSum::finish),
+            by_operation: finish_each(self.by_operation, ComparisonSum::finish),
+            by_digits: BeforeAfter {
+                before: finish_each(self.by_digits.before, ScoreSum::finish),
+                after: finish_each(self.by_digits.after, ScoreSum::finish),
+            },
+            refusals: self.refusals,
+            replies: self.replies,
+            operand_replies: knows_operands.then_some(self.operand_replies),
+        }
+    }
+}
+
+/// An item's draws, sorted by a property that may differ between them.
+fn by_key<'a, K: Ord + Copy>(
+    draws: &[Measured<'a>],
+    key: fn(&Kept) -> Option<K>,
+) -> impl Iterator<Item = (K, impl Iterator<Item = Sides<'a>> + Clone)> {
+    let keys: BTreeSet<K> = draws.iter().filter_map(|draw| key(draw.kept)).collect();
+    keys.into_iter().map(move |wanted| {
+        let same = draws.iter().filter(move |draw| key(draw.kept) == Some(wanted));
+        (wanted, same.map(|draw| draw.sides))
+    })
+}
+
+pub(super) fn finish_each<K: Ord, S, T>(
+    sums: BTreeMap<K, S>,
+    finish: fn(S) -> T,
+) -> BTreeMap<K, T> {
+    sums.into_iter().map(|(key, sum)| (key, finish(sum))).collect()
+}

@@ -1,0 +1,128 @@
+//! What a job tells its caller as it goes, and a way to show that on standard error.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use numprobe_core::Result;
+use numprobe_core::answerer::Reply;
+use numprobe_core::output::printable;
+
+/// How often a log file gets a line in place of the bar.
+const LOG_EVERY: Duration = Duration::from_secs(30);
+
+/// An error from it stops the job, with the replies so far kept.
+pub type Watch<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
+
+pub enum Event<'a> {
+    /// So many distinct prompts will be asked, and so many need not be.
+    Planned {
+        requests: usize,
+        answered: usize,
+        folder: Option<&'a Path>,
+    },
+    /// One request has ended. Its reply is `None` if it was known already.
+    Replied(Option<&'a Reply>),
+    /// All have.
+    Answered,
+    Warning(&'a str),
+}
+
+/// A bar with the time left on a terminal, and an occasional line elsewhere.
+#[derive(Default)]
+pub struct Progress {
+    requests: u64,
+    /// Made at the first reply, so that loading a model neither runs into it nor slows its rate.
+    bar: Option<(ProgressBar, Instant)>,
+    failed: Unanswered,
+    overflowed: Unanswered,
+}
+
+#[derive(Default)]
+struct Unanswered {
+    count: usize,
+    first_cause: Option<String>,
+}
+
+impl Progress {
+    /// A [`Watch`] that never stops the job.
+    pub fn show(&mut self, event: Event) -> Result<()> {
+        match event {
+            Event::Planned { requests, answered, folder } => {
+                self.requests = requests as u64;
+                say(&plan(requests, answered, folder));
+            }
+            Event::Replied(reply) => {
+                match reply {
+                    Some(Reply::Failed(cause)) => self.failed.add(cause),
+                    Some(Reply::Overflow(cause)) => self.overflowed.add(cause),
+                    _ => {}
+                }
+                self.advance();
+            }
+            Event::Answered => {
+                self.clear();
+                self.failed.warn("failed");
+                self.overflowed.warn("did not fit the model");
+            }
+            Event::Warning(message) => say(&format!("warning: {message}")),
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self) {
+        let (bar, logged) = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} replies, {eta} left");
+            let bar = ProgressBar::new(self.requests).with_style(style.expect("a valid template"));
+            (bar, Instant::now())
+        });
+        bar.inc(1);
+        if bar.is_hidden() && logged.elapsed() >= LOG_EVERY {
+            *logged = Instant::now();
+            let left = HumanDuration(bar.eta());
+            say(&format!("{}/{} replies, {left} left", bar.position(), self.requests));
+        }
+    }
+
+    fn clear(&mut self) {
+        if let Some((bar, _)) = self.bar.take() {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl Unanswered {
+    fn add(&mut self, cause: &str) {
+        self.count += 1;
+        self.first_cause.get_or_insert_with(|| cause.chars().take(300).collect());
+    }
+
+    fn warn(&self, what: &str) {
+        if let Some(cause) = &self.first_cause {
+            say(&format!("warning: {} of the requests {what}. The first: {cause}", self.count));
+        }
+    }
+}
+
+fn plan(requests: usize, answered: usize, folder: Option<&Path>) -> String {
+    let kept = folder.map(|path| format!(" Replies are kept in {}", path.display()));
+    let kept = kept.unwrap_or_default();
+    match answered {
+        0 => format!("Prompts to ask: {requests}.{kept}"),
+        _ => {
+            format!("Prompts to ask: {requests}, and {answered} answered in an earlier run.{kept}")
+        }
+    }
+}
+
+/// A job is not worth stopping because nobody reads its progress.
+fn say(line: &str) {
+    writeln!(io::stderr(), "{}", printable(line)).ok();
+}

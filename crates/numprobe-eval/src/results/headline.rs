@@ -1,0 +1,65 @@
+//! The finding, in a plain sentence.
+
+use numprobe_core::perturb::Perturbation;
+
+use super::Row;
+
+struct Finding<'a> {
+    row: &'a Row,
+    before: f64,
+    after: f64,
+    interval: [f64; 2],
+}
+
+/// Speaks of the largest loss among those whose interval is clear of zero, or else of any.
+pub(super) fn of(rows: &[Row]) -> String {
+    let findings: Vec<_> = rows.iter().filter_map(Finding::of).collect();
+    let rank = |finding: &Finding| {
+        let is_control = finding.row.perturbation == Perturbation::None;
+        (is_control, !finding.is_clear_loss(), finding.after - finding.before)
+    };
+    let worst =
+        findings.iter().reduce(|worst, next| if rank(next) < rank(worst) { next } else { worst });
+    match worst {
+        Some(worst) => worst.sentence(findings.len() > 1),
+        None => "Nothing could be measured: no question whose answer depends on a moved number \
+                 was kept and answered."
+            .to_owned(),
+    }
+}
+
+impl<'a> Finding<'a> {
+    fn of(row: &'a Row) -> Option<Self> {
+        let compared = row.decisive();
+        let (before, after) = (compared.before.exact?, compared.after.exact?);
+        Some(Self { row, before, after, interval: compared.interval? })
+    }
+
+    fn is_clear_loss(&self) -> bool {
+        self.interval[1] < 0.0
+    }
+
+    fn sentence(&self, is_one_of_several: bool) -> String {
+        let Self { row, before, after, interval: [low, high] } = *self;
+        let (label, count) = (row.label(), row.decisive().count);
+        let noun = if count == 1 { "question" } else { "questions" };
+        let which = if row.telling_operands().is_some() { " whose operands moved" } else { "" };
+        let scores = format!(
+            "the model gets {after:.1}% of the {count} {noun}{which} right, against {before:.1}% before"
+        );
+        if self.is_clear_loss() {
+            let rank = if is_one_of_several { ", the largest clear one" } else { "" };
+            let (loss, least, most) = (before - after, -high, -low);
+            return format!(
+                "Under {label}, {scores}: a loss of {loss:.1} points{rank} \
+                 (95% interval {least:.1} to {most:.1})."
+            );
+        }
+        let rank = if is_one_of_several { ", where it fares worst" } else { "" };
+        format!(
+            "No clear loss. Under {label}{rank}, {scores}: a change of {:+.1} points \
+             (95% interval {low:+.1} to {high:+.1}).",
+            after - before
+        )
+    }
+}

@@ -1,0 +1,96 @@
+//! Reasons not to take a row at its word.
+
+use serde::Serialize;
+
+use super::{BeforeAfter, ReplyCounts, Row};
+
+const FEW_ITEMS: usize = 30;
+const FEW_GROUPS: usize = 10;
+const FEW_RIGHT: f64 = 5.0;
+/// The part of a loss that another cause must be able to explain, to be worth a warning.
+const TELLING_PART: f64 = 0.25;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Warning {
+    pub kind: WarningKind,
+    /// The rows that it is about, as indices into `rows`.
+    pub rows: Vec<usize>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WarningKind {
+    TooFew,
+    FewRight,
+    Spoiled,
+    Failed,
+    Overflow,
+}
+
+pub(super) fn of(rows: &[Row]) -> Vec<Warning> {
+    use WarningKind::{Failed, FewRight, Overflow, Spoiled, TooFew};
+    let warning = |kind: WarningKind| {
+        let details = rows.iter().enumerate().filter_map(|(index, row)| {
+            Some((index, format!("{} {}", row.label(), kind.detail(row)?)))
+        });
+        let (rows, details): (Vec<_>, Vec<_>) = details.unzip();
+        let message = format!("{}: {}.", kind.meaning(), details.join("; "));
+        (!rows.is_empty()).then_some(Warning { kind, rows, message })
+    };
+    [Spoiled, Failed, Overflow, TooFew, FewRight].into_iter().filter_map(warning).collect()
+}
+
+impl WarningKind {
+    fn meaning(self) -> String {
+        match self {
+            Self::TooFew => format!(
+                "There are too few items to tell (under {FEW_ITEMS}, or in under {FEW_GROUPS} groups)"
+            ),
+            Self::FewRight => "The model gets too few originals right for a loss to show".into(),
+            Self::Spoiled => "Cut-off or unreadable replies differ between the sides enough to \
+                              explain much of the loss (try a higher --max-new-tokens)"
+                .into(),
+            Self::Failed => "Items with a failed request are left out of both sides, which may \
+                             bias the rest (the same command asks them again)"
+                .into(),
+            Self::Overflow => "Items with a prompt too long for the model are left out of both \
+                               sides, which may bias the rest"
+                .into(),
+        }
+    }
+
+    /// The figures that call for this warning about `row`, if any do.
+    fn detail(self, row: &Row) -> Option<String> {
+        let compared = row.decisive();
+        let is_few = compared.count < FEW_ITEMS || compared.groups < FEW_GROUPS;
+        match self {
+            Self::TooFew => {
+                is_few.then(|| format!("has {} in {}", compared.count, compared.groups))
+            }
+            Self::FewRight => {
+                let right = compared.before.exact? * compared.count as f64 / 100.0;
+                (!is_few && right < FEW_RIGHT)
+                    .then(|| format!("has {right:.0} of {}", compared.count))
+            }
+            Self::Spoiled => {
+                let replies =
+                    row.telling_operands().and(row.operand_replies).unwrap_or(row.replies);
+                let rate = |side: ReplyCounts| 100.0 * side.spoiled as f64 / side.requests as f64;
+                let loss = -compared.change?;
+                let explained = rate(replies.after) - rate(replies.before);
+                let telling = loss > 0.0 && explained >= TELLING_PART * loss;
+                sides(replies, |side| side.spoiled).filter(|_| telling)
+            }
+            Self::Failed => sides(row.replies, |side| side.failed),
+            Self::Overflow => sides(row.replies, |side| side.overflow),
+        }
+    }
+}
+
+fn sides(replies: BeforeAfter<ReplyCounts>, count: fn(ReplyCounts) -> usize) -> Option<String> {
+    let (before, after) = (count(replies.before), count(replies.after));
+    (before + after > 0).then(|| format!("has {before} before and {after} after"))
+}

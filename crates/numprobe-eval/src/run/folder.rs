@@ -1,0 +1,156 @@
+//! Opens a run folder for writing: one process at a time, and never over another run.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use numprobe_core::output::{AtomicFile, write_atomically};
+use numprobe_core::{Error, Result};
+
+use super::manifest::Terms;
+use super::{
+    Log, MANIFEST, Manifest, OUTCOMES, REPLIES, REPORT, RESULTS, Record, Replies, unwritable,
+};
+use crate::results::Results;
+
+const LOCK: &str = ".lock";
+/// Made from the replies, so they can always be made again.
+const DERIVED: [&str; 3] = [OUTCOMES, RESULTS, REPORT];
+
+pub(crate) struct Folder {
+    path: PathBuf,
+    /// Released by the system, however the process ends.
+    _lock: File,
+}
+
+impl Folder {
+    pub(crate) fn open(path: &Path, manifest: &Manifest) -> Result<(Self, Log)> {
+        fs::create_dir_all(path).map_err(unwritable(path))?;
+        let folder = Self { path: path.to_owned(), _lock: lock(path)? };
+        let unchanged = resumable(path, manifest)?.is_some_and(|old| old == *manifest);
+        folder.remove_leftovers(!unchanged).map_err(unwritable(path))?;
+        if !unchanged {
+            write_pretty(&path.join(MANIFEST), manifest)?;
+        }
+        Ok((folder, Log::open(path)?))
+    }
+
+    /// The half-written files of a killed process, and figures for other settings.
+    fn remove_leftovers(&self, outdated: bool) -> io::Result<()> {
+        for entry in fs::read_dir(&self.path)? {
+            let name = entry?.file_name();
+            let is_derived = DERIVED.iter().any(|derived| name == *derived);
+            if name.as_encoded_bytes().starts_with(b".numprobe-") || (outdated && is_derived) {
+                fs::remove_file(self.path.join(name))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `chunks` hold whole records, with those of one group next to each other.
+    pub(crate) fn write_outcomes(
+        &self,
+        chunks: impl Iterator<Item = Result<Vec<Record>>>,
+    ) -> Result<()> {
+        let file = AtomicFile::create(&self.path.join(OUTCOMES))?;
+        let mut writer =
+            BufWriter::with_capacity(1 << 16, GzEncoder::new(file, Compression::new(2)));
+        for chunk in chunks {
+            for record in chunk? {
+                serde_json::to_writer(&mut writer, &record).map_err(Error::new)?;
+                writer.write_all(b"\n").map_err(Error::new)?;
+            }
+        }
+        writer.into_inner().map_err(Error::new)?.finish().map_err(Error::new)?.commit()
+    }
+
+    pub(crate) fn write_results(&self, results: &Results) -> Result<()> {
+        write_pretty(&self.path.join(RESULTS), results)
+    }
+}
+
+fn write_pretty(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value).map_err(Error::new)? + "\n";
+    write_atomically(path, text.as_bytes())
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    let path = folder.join(LOCK);
+    let file = File::create(&path).map_err(unwritable(&path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::new(format_args!(
+            "{} is locked by another numprobe process: wait for it, or choose another --out",
+            folder.display()
+        ))),
+        Err(TryLockError::Error(cause)) => Err(Error::new(format_args!(
+            "cannot lock {}: {cause}; put --out on a file system that has locks",
+            path.display()
+        ))),
+    }
+}
+
+/// The manifest of the run in `folder`, if there is one and `manifest` may carry it on.
+fn resumable(folder: &Path, manifest: &Manifest) -> Result<Option<Manifest>> {
+    if !folder.join(MANIFEST).exists() {
+        return match DERIVED.iter().chain([&REPLIES]).find(|name| folder.join(name).exists()) {
+            Some(name) => Err(Error::new(format_args!(
+                "{} has a {name} but no {MANIFEST} to say what it is: choose another --out",
+                folder.display()
+            ))),
+            None => Ok(None),
+        };
+    }
+    let old = Manifest::read(folder)?;
+    let terms = |run: &Manifest| run.terms().and("--shard", run.settings.shard);
+    let Some(differences) = terms(manifest).differences(&terms(&old)) else { return Ok(Some(old)) };
+    // A start that failed, say on a mistyped model, leaves nothing to protect.
+    if !folder.join(REPLIES).exists() || !Replies::read(folder)?.any_settled() {
+        return Ok(None);
+    }
+    let reuse =
+        if old.model == manifest.model { ", with --reuse to keep these replies" } else { "" };
+    Err(Error::new(format_args!(
+        "{} holds a run with other settings or data: {differences}. Choose another --out{reuse}",
+        folder.display()
+    )))
+}
+
+/// What a run would find in `folder`. Nothing is written.
+pub(crate) fn earlier_replies(folder: &Path, manifest: &Manifest) -> Result<Option<Replies>> {
+    let found = resumable(folder, manifest)?.is_some() && folder.join(REPLIES).exists();
+    found.then(|| Replies::read(folder)).transpose()
+}
+
+/// The replies of another run, if they come from the same model.
+pub(crate) fn lent_replies(folder: &Path, manifest: &Manifest) -> Result<Replies> {
+    let other = Manifest::read(folder)?;
+    match Terms::of_model(&manifest.model).differences(&Terms::of_model(&other.model)) {
+        Some(differences) => {
+            Err(Error::new(differences).at(format_args!("cannot reuse {}", folder.display())))
+        }
+        None => Replies::read(folder),
+    }
+}
+
+/// The same for the same command, and another for settings that cannot share a folder.
+pub(crate) fn default_folder(manifest: &Manifest) -> PathBuf {
+    let mut name = [&manifest.data.name, &manifest.model.name].map(|name| slug(name)).join("-");
+    name = format!("{name}-{}", &manifest.terms().hash()[..8]);
+    if let Some(shard) = manifest.settings.shard {
+        name = format!("{name}-shard{}of{}", shard.number, shard.of);
+    }
+    Path::new("numprobe-runs").join(name.trim_start_matches('-'))
+}
+
+/// The end of a path or a name, in characters that every file system and shell takes.
+fn slug(name: &str) -> String {
+    let last = name.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or_default();
+    let words = last.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let noise = ["", "json", "jsonl", "gz", "csv", "parquet"];
+    let mut slug = words.filter(|word| !noise.contains(word)).collect::<Vec<_>>().join("-");
+    slug.truncate(32);
+    slug
+}

@@ -1,0 +1,35 @@
+//! A run folder. With it, a report needs neither the dataset nor the model.
+
+mod folder;
+mod manifest;
+mod record;
+mod replies;
+mod stored;
+
+use std::io;
+use std::path::Path;
+
+use numprobe_core::Error;
+
+pub(crate) use folder::{Folder, default_folder, earlier_replies, lent_replies};
+pub use manifest::{Manifest, Settings, Shard, Source};
+pub use record::{Attempt, Draw, Graded, Kept, Marks, Outcome, Pair, Record};
+pub(crate) use replies::{Key, Log, Replies};
+pub use stored::Run;
+
+/// The version of every file in the folder.
+pub(crate) const FORMAT: u32 = 1;
+
+const MANIFEST: &str = "run.json";
+const REPLIES: &str = "replies.jsonl";
+const OUTCOMES: &str = "outcomes.jsonl.gz";
+const RESULTS: &str = "results.json";
+pub const REPORT: &str = "report.html";
+
+fn unreadable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| Error::new(cause).at(format_args!("cannot read {}", path.display()))
+}
+
+fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| Error::new(cause).at(format_args!("cannot write {}", path.display()))
+}

@@ -1,0 +1,145 @@
+//! `replies.jsonl`: appended as replies come, and read back by request id.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use numprobe_core::answerer::Reply;
+use numprobe_core::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{REPLIES, unreadable, unwritable};
+
+/// The most that a power cut can take. A killed process loses nothing that it has written.
+const SYNC_EVERY: Duration = Duration::from_secs(10);
+
+/// A request id as a number, which takes a fraction of the memory.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Key(u64, u64);
+
+impl Key {
+    pub(crate) fn of(id: &str) -> Option<Self> {
+        u128::from_str_radix(id, 16).ok().map(|id| Self((id >> 64) as u64, id as u64))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    id: String,
+    #[serde(flatten)]
+    reply: Reply,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    offset: u64,
+    length: u32,
+    failed: bool,
+}
+
+/// An index of the file. The texts stay on disk, however long and many they are.
+pub(crate) struct Replies {
+    path: PathBuf,
+    file: Mutex<File>,
+    places: HashMap<Key, Place>,
+    /// Where the last whole line ends.
+    end: u64,
+    /// Whole lines that could not be read. Their requests count as never asked.
+    pub(crate) damaged: usize,
+}
+
+impl Replies {
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(REPLIES);
+        File::open(&path).and_then(|file| Self::index(&path, file)).map_err(unreadable(&path))
+    }
+
+    fn index(path: &Path, file: File) -> io::Result<Self> {
+        let mut lines = BufReader::new(file.try_clone()?);
+        let (path, file) = (path.to_owned(), Mutex::new(file));
+        let mut replies = Self { path, file, places: HashMap::new(), end: 0, damaged: 0 };
+        let mut bytes = Vec::new();
+        while lines.read_until(b'\n', &mut bytes)? > 0 && bytes.ends_with(b"\n") {
+            let line = serde_json::from_slice::<Line>(&bytes).ok();
+            if line.and_then(|line| replies.remember(&line, bytes.len())).is_none() {
+                replies.damaged += 1;
+            }
+            replies.end += bytes.len() as u64;
+            bytes.clear();
+        }
+        Ok(replies)
+    }
+
+    fn remember(&mut self, line: &Line, length: usize) -> Option<()> {
+        let failed = matches!(line.reply, Reply::Failed(_));
+        let place = Place { offset: self.end, length: length.try_into().ok()?, failed };
+        let known = self.places.entry(Key::of(&line.id)?).or_insert(place);
+        if !failed {
+            *known = place;
+        }
+        Some(())
+    }
+
+    /// Whether asking again is needless.
+    pub(crate) fn is_settled(&self, key: Key) -> bool {
+        self.places.get(&key).is_some_and(|place| !place.failed)
+    }
+
+    pub(crate) fn any_settled(&self) -> bool {
+        self.places.values().any(|place| !place.failed)
+    }
+
+    pub(crate) fn get(&self, id: &str) -> Result<Option<Reply>> {
+        let Some(place) = Key::of(id).and_then(|key| self.places.get(&key)) else {
+            return Ok(None);
+        };
+        let read = || {
+            let mut bytes = vec![0; place.length as usize];
+            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            file.seek(SeekFrom::Start(place.offset))?;
+            file.read_exact(&mut bytes)?;
+            drop(file);
+            Ok(Some(serde_json::from_slice::<Line>(&bytes)?.reply))
+        };
+        read().map_err(unreadable(&self.path))
+    }
+}
+
+/// The replies of the run in progress.
+pub(crate) struct Log {
+    pub(crate) replies: Replies,
+    appender: File,
+    synced: Instant,
+}
+
+impl Log {
+    pub(super) fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join(REPLIES);
+        let appender =
+            File::options().create(true).append(true).open(&path).map_err(unwritable(&path))?;
+        let replies = Replies::read(folder)?;
+        // A line torn by a crash or a full disk must not run into the next one.
+        let trim = || File::options().write(true).open(&path)?.set_len(replies.end);
+        trim().map_err(unwritable(&path))?;
+        Ok(Self { replies, appender, synced: Instant::now() })
+    }
+
+    pub(crate) fn append(&mut self, id: &str, reply: Reply) -> Result<()> {
+        let line = Line { id: id.to_owned(), reply };
+        let mut bytes = serde_json::to_vec(&line).map_err(Error::new)?;
+        bytes.push(b'\n');
+        self.appender.write_all(&bytes).map_err(unwritable(&self.replies.path))?;
+        self.replies.remember(&line, bytes.len());
+        self.replies.end += bytes.len() as u64;
+        if self.synced.elapsed() >= SYNC_EVERY { self.sync() } else { Ok(()) }
+    }
+
+    pub(crate) fn sync(&mut self) -> Result<()> {
+        self.appender.sync_data().map_err(unwritable(&self.replies.path))?;
+        self.synced = Instant::now();
+        Ok(())
+    }
+}

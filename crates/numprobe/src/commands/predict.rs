@@ -1,0 +1,68 @@
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use numprobe_core::answerer::Reply;
+use numprobe_core::form::Form;
+use numprobe_eval::predict::predict;
+use numprobe_eval::progress::Progress;
+use serde_json::{Map, json};
+
+use super::data_args::DataArgs;
+use super::model_args::ModelArgs;
+use super::prompt_args::PromptArgs;
+
+/// Prints a model's replies to a dataset, as a JSON object from id to answer for `score`
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  numprobe predict svamp --model hf:google/flan-t5-base > replies.json
+  numprobe score svamp replies.json --metric exact")]
+pub(crate) struct Args {
+    /// A file, a named dataset such as drop:dev, or `sample`
+    data: String,
+
+    /// How numbers are written for the model. Replies stay as they came: give `score` it too
+    #[arg(long, value_name = "F", default_value = "original")]
+    form: Form,
+
+    #[command(flatten)]
+    model: ModelArgs,
+
+    #[command(flatten)]
+    prompt: PromptArgs,
+
+    #[command(flatten)]
+    reading: DataArgs,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let (mut model, prompt) = (self.model.model()?, self.prompt.prompt(&self.reading)?);
+        let items = self.reading.load(&self.data)?;
+        let mut progress = Progress::default();
+        let asked =
+            predict(&items, &mut model, &prompt, self.form, &mut |event| progress.show(event))?;
+        let (mut answers, mut missing) = (Map::new(), 0);
+        for (item, reply) in items.iter().zip(asked.replies) {
+            let answer = match reply {
+                Some(Reply::Answer(spans)) if spans.len() == 1 => json!(spans[0]),
+                Some(Reply::Answer(spans)) => json!(spans),
+                Some(Reply::CutOff(text)) => json!(text),
+                _ => {
+                    missing += 1;
+                    continue;
+                }
+            };
+            answers.insert(item.id.clone(), answer);
+        }
+        if !answers.is_empty() {
+            writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&answers)?)?;
+        }
+        asked.end?;
+        ensure!(
+            missing == 0,
+            "{missing} of the items got no reply, and `score` would count them wrong"
+        );
+        Ok(())
+    }
+}
