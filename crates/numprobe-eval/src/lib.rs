@@ -7,6 +7,7 @@ pub mod command;
 pub mod compare;
 pub mod datasets;
 mod download;
+pub mod export;
 pub mod http;
 pub mod hub;
 pub mod model;

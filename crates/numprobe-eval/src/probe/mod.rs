@@ -5,6 +5,7 @@
 
 mod grade;
 mod job;
+mod listing;
 mod preview;
 mod select;
 
@@ -16,6 +17,7 @@ use numprobe_core::{Error, Result};
 
 use self::grade::Grader;
 use self::job::{Job, Slot};
+pub(crate) use self::listing::{Row, each_request};
 pub use self::preview::Preview;
 use crate::compare::Tally;
 use crate::model::Model;
