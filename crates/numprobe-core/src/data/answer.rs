@@ -1,6 +1,9 @@
 //! Tells what type an answer has, where the dataset does not say.
 
+use std::borrow::Cow;
+
 use super::{Answer, AnswerType, DecimalMark};
+use crate::unicode::ascii_digit;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -26,7 +29,8 @@ pub(super) fn plain_number(text: &str, mark: DecimalMark) -> Option<String> {
         DecimalMark::Point => ('.', ','),
         DecimalMark::Comma => (',', '.'),
     };
-    let text = text.trim();
+    let text = in_ascii_digits(text.trim());
+    let text = text.as_ref();
     let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
     let sign = if text.starts_with(['-', '−']) { "-" } else { "" };
     let (whole, fraction) = match unsigned.split_once(point) {
@@ -44,6 +48,16 @@ pub(super) fn plain_number(text: &str, mark: DecimalMark) -> Option<String> {
         Some(fraction) => format!("{sign}{}.{fraction}", groups.concat()),
         None => format!("{sign}{}", groups.concat()),
     })
+}
+
+fn in_ascii_digits(text: &str) -> Cow<'_, str> {
+    let ascii = |c| match c {
+        '．' => '.',
+        '，' => ',',
+        '－' => '-',
+        _ => ascii_digit(c).unwrap_or(c),
+    };
+    if text.is_ascii() { Cow::Borrowed(text) } else { text.chars().map(ascii).collect() }
 }
 
 fn is_digits(text: &str) -> bool {

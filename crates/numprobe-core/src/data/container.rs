@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use super::json::{self, Documents, Fields};
 use super::layout::{self, RecordReader};
 use super::value::Value;
-use super::{Dataset, ReadOptions, encoding, parquet, source, table};
+use super::{Dataset, ReadOptions, encoding, parquet, source, table, without_nan};
 use crate::{Error, Result};
 
 pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Dataset> {
@@ -18,7 +18,7 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Dataset> {
     let decoded = encoding::decode(&content, options.encoding)?;
     reader.questions.warnings.extend(decoded.warning);
     if is_json(&decoded.text) {
-        read_json(&decoded.text, &mut reader)?;
+        read_json(&without_nan(&decoded.text), &mut reader)?;
     } else {
         table::read(&decoded.text, &mut reader)?;
     }
@@ -34,12 +34,19 @@ fn is_json(text: &str) -> bool {
 
 fn read_json(text: &str, reader: &mut RecordReader) -> Result<()> {
     let mut documents = Documents::new(text);
-    if documents.rest().starts_with('{')
-        && let Ok(Some(fields)) = documents.read::<Fields>()
-        && documents.rest().is_empty()
-        && read_collection(text, &fields, reader)?
-    {
-        return Ok(());
+    if documents.rest().starts_with('{') {
+        match documents.read::<Fields>() {
+            Ok(Some(fields))
+                if documents.rest().is_empty() && read_collection(text, &fields, reader)? =>
+            {
+                return Ok(());
+            }
+            Err(error) if text.contains("\"qa_pairs\"") => {
+                let section = json::last_whole_key(documents.rest());
+                return Err(error.at(format_args!("section {}", super::quoted(&section))));
+            }
+            _ => {}
+        }
     }
     Documents::new(text).records().try_for_each(|raw| read_record(text, raw?, reader))
 }

@@ -100,7 +100,9 @@ impl<'a> Documents<'a> {
             while elements.len() == 0 && self.rest().starts_with('[') {
                 match self.read::<Vec<_>>() {
                     Ok(list) => elements = list.unwrap_or_default().into_iter(),
-                    Err(error) => return Some(Err(at_record(error, whole_elements(self.rest())))),
+                    Err(error) => {
+                        return Some(Err(at_record(error, before_break(self.rest()).count())));
+                    }
                 }
             }
             elements.next().map(Ok).or_else(|| self.read().map_err(|e| at_record(e, 0)).transpose())
@@ -124,16 +126,21 @@ impl<'a> Documents<'a> {
     }
 }
 
-/// How many elements of a broken list stand before the break.
-fn whole_elements(list: &str) -> usize {
-    let (mut rest, mut count) = (list, 0);
-    while let Some(next) = rest.strip_prefix(['[', ',']) {
-        let mut values = serde_json::Deserializer::from_str(next).into_iter::<&RawValue>();
-        let Some(Ok(_)) = values.next() else { break };
+/// The values that stand whole at the start of a broken list or object, its keys included.
+fn before_break(broken: &str) -> impl Iterator<Item = &RawValue> {
+    let mut rest = broken;
+    std::iter::from_fn(move || {
+        let next = rest.strip_prefix(['[', '{', ',', ':'])?;
+        let mut values = serde_json::Deserializer::from_str(next).into_iter();
+        let value = values.next()?.ok()?;
         rest = next[values.byte_offset()..].trim_start();
-        count += 1;
-    }
-    count
+        Some(value)
+    })
+}
+
+/// The key of a broken object at or after which it breaks.
+pub(super) fn last_whole_key(object: &str) -> String {
+    before_break(object).step_by(2).last().and_then(|key| part(key).ok()).unwrap_or_default()
 }
 
 /// The line of `text` on which its slice `part` begins.

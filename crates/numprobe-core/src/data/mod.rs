@@ -19,6 +19,7 @@ mod encoding;
 mod item;
 mod json;
 mod layout;
+mod nan;
 mod options;
 mod parquet;
 mod predictions;
@@ -33,6 +34,7 @@ use std::path::Path;
 
 pub use dataset::{Dataset, Entry};
 pub use item::{Answer, AnswerType, Item, Rounding};
+pub use nan::without_nan;
 pub use options::{ByteSize, Columns, DecimalMark, Encoding, ReadOptions};
 pub use predictions::{answer_spans, json_records, read_predictions, read_text};
 

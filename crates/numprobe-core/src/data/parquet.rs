@@ -1,6 +1,11 @@
 //! Parquet rows as records.
 
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
 use bytes::Bytes;
+use parquet::basic::Compression;
 use parquet::data_type::Decimal;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -16,23 +21,61 @@ pub(super) fn read(content: &[u8], reader: &mut RecordReader) -> Result<()> {
     if content.len() < 12 || !content.ends_with(b"PAR1") {
         return Err(Error::new("the Parquet file is cut off: it lacks its footer"));
     }
-    let file = SerializedFileReader::new(Bytes::copy_from_slice(content)).map_err(unreadable)?;
+    let file = guarded(|| SerializedFileReader::new(Bytes::copy_from_slice(content)))?;
     let groups = file.metadata().row_groups().iter();
+    groups
+        .clone()
+        .flat_map(|group| group.columns())
+        .try_for_each(|column| check_codec(column.compression()))?;
     let stated = groups.fold(0u64, |sum, group| sum.saturating_add(group.total_byte_size() as u64));
     let limit = reader.options.max_size;
     check_size(stated, limit)?;
     // A dictionary stores a repeated text once, so the stated size can be far too low.
     let mut size = 0;
-    for row in file.get_row_iter(None).map_err(unreadable)? {
-        let record = row.map_err(unreadable).map(|row| row_value(&row, &mut size));
+    let mut rows = guarded(|| file.get_row_iter(None))?;
+    while let Some(record) =
+        guarded(|| Ok(rows.next().transpose()?.map(|row| row_value(&row, &mut size)))).transpose()
+    {
         check_size(size, limit)?;
         reader.read(record, &|| None)?;
     }
     Ok(())
 }
 
-fn unreadable(cause: ParquetError) -> Error {
-    Error::new(format_args!("the Parquet file cannot be read ({cause})"))
+fn check_codec(codec: Compression) -> Result<()> {
+    match codec {
+        Compression::UNCOMPRESSED
+        | Compression::SNAPPY
+        | Compression::GZIP(_)
+        | Compression::ZSTD(_) => Ok(()),
+        _ => Err(Error::new(
+            "this Parquet compression is not supported: save the file with snappy, gzip or zstd",
+        )),
+    }
+}
+
+/// The parquet crate panics on some damaged files, and on the types of column that it lacks. This
+/// makes an error of that, and keeps the panic's own report off the terminal.
+fn guarded<T>(call: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
+    static QUIET_HOOK: Once = Once::new();
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    QUIET_HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_GUARDED.get() {
+                report(info);
+            }
+        }));
+    });
+    IS_GUARDED.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(call));
+    IS_GUARDED.set(false);
+    let cause = match outcome {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(cause)) => cause.to_string(),
+        Err(_) => "it is damaged, or has a column of an unusual type".to_owned(),
+    };
+    Err(Error::new(format_args!("the Parquet file cannot be read ({cause})")))
 }
 
 fn row_value(row: &Row, size: &mut u64) -> Value {

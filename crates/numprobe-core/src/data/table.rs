@@ -6,9 +6,17 @@ use super::answer::plain_number;
 use super::layout::{self, RecordReader};
 use super::value::Value;
 use super::{Columns, DecimalMark, quoted};
+use crate::number::Number;
 use crate::{Error, Result};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+
+const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
+
+/// What spreadsheets and data frames leave where a number could not be worked out.
+const FAILURES: [&str; 11] = [
+    "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "NaN", "nan", "inf", "-inf",
+];
 
 /// How far down the header may stand, below titles and notes.
 const HEADER_LINES: usize = 100;
@@ -19,6 +27,7 @@ struct Table<'a> {
     body: &'a str,
     first_line: usize,
     separator: u8,
+    answer_column: Option<usize>,
 }
 
 pub(super) fn read(text: &str, reader: &mut RecordReader) -> Result<()> {
@@ -28,7 +37,9 @@ pub(super) fn read(text: &str, reader: &mut RecordReader) -> Result<()> {
     if reader.options.decimal_mark.is_none() {
         table.choose_decimal_mark(reader)?;
     }
-    table.for_each_row(|row, line| reader.read(row.map(|row| table.record(row)), &|| Some(line)))
+    table.for_each_row(|row, line| {
+        reader.read(row.and_then(|row| table.record(row)), &|| Some(line))
+    })
 }
 
 fn rows(text: &str, separator: u8, trim: Trim) -> csv::Reader<&[u8]> {
@@ -46,13 +57,11 @@ impl<'a> Table<'a> {
             for separator in SEPARATORS {
                 let first = rows(line, separator, Trim::None).into_records().next();
                 let Some(Ok(header)) = first else { continue };
-                if layout::is_header(&header.iter().collect::<Vec<_>>(), columns) {
-                    return Ok(Self {
-                        header,
-                        body: &text[end..],
-                        first_line: index + 2,
-                        separator,
-                    });
+                let names: Vec<&str> = header.iter().collect();
+                if layout::is_header(&names, columns) {
+                    let answer_column = layout::answer_column(&names, columns);
+                    let (body, first_line) = (&text[end..], index + 2);
+                    return Ok(Self { header, body, first_line, separator, answer_column });
                 }
             }
         }
@@ -109,21 +118,26 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn record(&self, row: &StringRecord) -> Value {
-        let cells = row.iter().chain(std::iter::repeat(""));
-        Value::Object(self.header.iter().map(str::to_owned).zip(cells.map(cell_value)).collect())
+    fn record(&self, row: &StringRecord) -> Result<Value> {
+        let fields = self.header.iter().enumerate().map(|(column, name)| {
+            let cell = row.get(column).unwrap_or_default();
+            let is_answer = self.answer_column == Some(column);
+            Ok((
+                name.to_owned(),
+                if is_answer { answer_cell(cell)? } else { Value::Text(cell.to_owned()) },
+            ))
+        });
+        fields.collect::<Result<_>>().map(Value::Object)
     }
 
     /// Lets the answers that can be read in one way only decide how to read the others.
     fn choose_decimal_mark(&self, reader: &mut RecordReader) -> Result<()> {
-        let names: Vec<&str> = self.header.iter().collect();
-        let Some(column) = layout::answer_column(&names, &reader.options.columns) else {
-            return Ok(());
-        };
+        let Some(column) = self.answer_column else { return Ok(()) };
         let (mut point, mut comma, mut either) = (None, None, None);
         self.for_each_row(|row, line| {
             let cell = row.ok().and_then(|row| row.get(column)).unwrap_or_default();
-            let readings = [DecimalMark::Point, DecimalMark::Comma].map(|m| plain_number(cell, m));
+            let signed = with_leading_sign(cell);
+            let readings = MARKS.map(|m| plain_number(&signed, m));
             let example = match readings {
                 [Some(_), None] => &mut point,
                 [None, Some(_)] => &mut comma,
@@ -154,10 +168,24 @@ impl<'a> Table<'a> {
     }
 }
 
-/// A spreadsheet writes very large and very small numbers as `1.5E+12`.
-fn cell_value(cell: &str) -> Value {
-    let is_scientific =
-        ["E+", "E-", "e+", "e-"].iter().any(|mark| cell.len() < 32 && cell.contains(mark))
-            && cell.parse::<crate::number::Number>().is_ok();
-    if is_scientific { Value::Number(cell.to_owned()) } else { Value::Text(cell.to_owned()) }
+/// An answer as a spreadsheet shows it: perhaps as `1.5E+12`, or as a formula's failure.
+fn answer_cell(cell: &str) -> Result<Value> {
+    let trimmed = cell.trim();
+    if FAILURES.contains(&trimmed) {
+        return Err(Error::new(format_args!("it has no answer, only {trimmed}")));
+    }
+    let has_exponent = ["E+", "E-", "e+", "e-"].iter().any(|mark| cell.contains(mark));
+    let scientific = has_exponent
+        .then(|| trimmed.replace(',', "."))
+        .filter(|text| text.parse::<Number>().is_ok());
+    Ok(scientific.map_or_else(|| Value::Text(with_leading_sign(cell)), Value::Number))
+}
+
+/// Accounts write −12 as `(12)` or `12-`.
+fn with_leading_sign(cell: &str) -> String {
+    let trimmed = cell.trim();
+    let bracketed = trimmed.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negative = bracketed.or(trimmed.strip_suffix('-')).map(|figure| format!("-{figure}"));
+    let is_number = |text: &String| MARKS.iter().any(|&mark| plain_number(text, mark).is_some());
+    negative.filter(is_number).unwrap_or_else(|| cell.to_owned())
 }

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 
 use numprobe_core::answerer::Reply;
+use numprobe_core::data::without_nan;
 use numprobe_core::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
 use zip::ZipArchive;
 
 use super::Found;
-use super::json::without_nan;
 use super::layouts::{Contents, failure};
 use crate::openai::response::{finished, message_text};
 
@@ -82,5 +82,5 @@ fn read_sample(member: impl Read) -> Result<Sample> {
     if size as u64 == MAX_SAMPLE_BYTES {
         return Err(Error::new("it is over the limit of 64 MB for a sample"));
     }
-    serde_json::from_str(&without_nan(text)).map_err(Error::new)
+    serde_json::from_str(&without_nan(&text)).map_err(Error::new)
 }

@@ -6,13 +6,12 @@ use std::io::Read;
 use std::path::Path;
 
 use numprobe_core::answerer::Reply;
-use numprobe_core::data::{answer_spans, json_records, read_text};
+use numprobe_core::data::{answer_spans, json_records, read_text, without_nan};
 use numprobe_core::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::json::without_nan;
 use super::{Found, inspect};
 use crate::openai::response::{self, Complaint};
 
@@ -30,7 +29,7 @@ pub(super) fn read(path: &Path) -> Result<Contents> {
     if is_archive(path) {
         return inspect::read_archive(File::open(path).map_err(Error::new)?);
     }
-    parse(&without_nan(read_text(path)?))
+    parse(&without_nan(&read_text(path)?))
 }
 
 fn is_archive(path: &Path) -> bool {
@@ -170,7 +169,7 @@ mod tests {
     use super::*;
 
     fn replies(text: impl ToString) -> Vec<Reply> {
-        match parse(&without_nan(text.to_string())).unwrap() {
+        match parse(&without_nan(&text.to_string())).unwrap() {
             Contents::Replies(found) => found.into_iter().map(|found| found.reply).collect(),
             Contents::Other(what) => panic!("{what}"),
         }

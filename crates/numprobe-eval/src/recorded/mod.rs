@@ -1,7 +1,6 @@
 //! Replies made elsewhere: a batch's results, an lm-eval or Inspect log, or plain lines.
 
 mod inspect;
-mod json;
 mod layouts;
 
 use std::collections::hash_map::{Entry, HashMap};

@@ -5,14 +5,14 @@ use std::fmt;
 const WIDTH: usize = 100;
 
 /// Columns, the first set left and the others right. A line of one cell is a subheading.
-pub(super) struct Grid(Vec<Vec<String>>);
+pub(crate) struct Grid(Vec<Vec<String>>);
 
 impl Grid {
-    pub(super) fn new(header: &[&str]) -> Self {
+    pub(crate) fn new(header: &[&str]) -> Self {
         Self(vec![header.iter().map(|&cell| cell.to_owned()).collect()])
     }
 
-    pub(super) fn push(&mut self, cells: impl IntoIterator<Item = String>) {
+    pub(crate) fn push(&mut self, cells: impl IntoIterator<Item = String>) {
         self.0.push(cells.into_iter().collect());
     }
 }

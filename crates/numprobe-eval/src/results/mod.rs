@@ -1,6 +1,6 @@
 //! `results.json`. Scores are percentages, and `None` where there is nothing to measure.
 
-mod grid;
+pub(crate) mod grid;
 mod headline;
 mod table;
 mod warnings;

@@ -17,7 +17,7 @@ use crate::chart;
 struct Section {
     name: String,
     counted: String,
-    /// The heading first.
+    heading: Vec<&'static str>,
     rows: Vec<Vec<String>>,
 }
 
@@ -27,9 +27,8 @@ impl Section {
         if dataset.all.as_ref().is_some_and(|all| all.novelty.is_some()) {
             heading.extend(["Unseen", "Outside range"]);
         }
-        let heading = heading.into_iter().map(str::to_owned).collect();
-        let kinds = dataset.kinds.iter().map(|(kind, row)| cells(kind_name(*kind), row));
-        let all = dataset.all.iter().map(|row| cells("All".to_owned(), row));
+        let kinds = dataset.kinds.iter().map(|(kind, row)| cells(kind.name(), row));
+        let all = dataset.all.iter().map(|row| cells("All", row));
         let numbers = dataset.all.as_ref().map_or(0, |all| all.summary.count as usize);
         let counted = format!(
             "{} in {} and {}",
@@ -37,24 +36,19 @@ impl Section {
             count_of(dataset.passages, "passage"),
             count_of(dataset.questions, "question")
         );
-        let rows = [heading].into_iter().chain(kinds).chain(all).collect();
-        Self { name: dataset.name.clone(), counted, rows }
+        Self { name: dataset.name.clone(), counted, heading, rows: kinds.chain(all).collect() }
     }
-}
-
-fn kind_name(kind: Kind) -> String {
-    format!("{kind:?}").to_uppercase()
 }
 
 fn count_of(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", readable(&(count as i64).into()), if count == 1 { "" } else { "s" })
 }
 
-fn cells(kind: String, Row { summary, novelty }: &Row) -> Vec<String> {
+fn cells(kind: &str, Row { summary, novelty }: &Row) -> Vec<String> {
     let figures =
         [&(summary.count as i64).into(), &summary.max, &summary.min, &summary.median, &summary.mad];
     let shares = novelty.iter().flat_map(|novelty| [novelty.unseen, novelty.outside_range]);
-    [kind].into_iter().chain(figures.map(readable)).chain(shares.map(percent)).collect()
+    [kind.to_owned()].into_iter().chain(figures.map(readable)).chain(shares.map(percent)).collect()
 }
 
 /// A share that is not nothing never reads as 0.
@@ -74,7 +68,7 @@ fn notes(stats: &Stats) -> Vec<String> {
 }
 
 fn histogram_title(stats: &Stats) -> String {
-    let kinds: Vec<_> = stats.histograms.kinds.iter().copied().map(kind_name).collect();
+    let kinds: Vec<_> = stats.histograms.kinds.iter().copied().map(Kind::name).collect();
     format!("Distribution of {} numbers", kinds.join(", "))
 }
 

@@ -1,8 +1,10 @@
 use std::io::{self, Write};
 
+use numprobe_core::output::printable;
 use numprobe_core::stats::{Histogram, Stats};
 
 use super::{Section, histogram_title, notes, percent};
+use crate::results::grid::Grid;
 
 /// The columns that the bars of all datasets share.
 const BARS_WIDTH: usize = 60;
@@ -12,29 +14,19 @@ pub fn write_text(stats: &Stats, out: &mut impl Write) -> io::Result<()> {
     let is_numbered = stats.datasets.len() > 1;
     for (index, section) in stats.datasets.iter().map(Section::new).enumerate() {
         let number = if is_numbered { format!("[{}] ", index + 1) } else { String::new() };
-        writeln!(out, "{number}{}: {}\n", section.name.escape_debug(), section.counted)?;
-        if section.rows.len() > 1 {
-            write_table(&section.rows, out)?;
+        writeln!(out, "{number}{}: {}\n", printable(&section.name), section.counted)?;
+        if !section.rows.is_empty() {
+            let mut grid = Grid::new(&section.heading);
+            section.rows.into_iter().for_each(|row| grid.push(row));
+            writeln!(out, "{grid}")?;
         }
     }
     for note in notes(stats) {
-        writeln!(out, "{}", note.escape_debug())?;
+        writeln!(out, "{}", printable(&note))?;
     }
     writeln!(out, "\n{}", histogram_title(stats))?;
     write_histogram(&stats.histograms.value, out)?;
     write_histogram(&stats.histograms.digits, out)
-}
-
-fn write_table(rows: &[Vec<String>], out: &mut impl Write) -> io::Result<()> {
-    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-    for row in rows {
-        write!(out, "{:<1$}", row[0], width(0))?;
-        for (column, cell) in row.iter().enumerate().skip(1) {
-            write!(out, "  {cell:>0$}", width(column))?;
-        }
-        writeln!(out)?;
-    }
-    writeln!(out)
 }
 
 /// A row for each bin, and a column of bars for each dataset, all on one scale.

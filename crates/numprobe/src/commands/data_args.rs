@@ -56,7 +56,7 @@ impl DataArgs {
         let dataset = self.read(source)?;
         if !matches!(dataset.form, Form::Original | Form::Plain | Form::Grouped) {
             bail!(
-                "{source}: its numbers are written in the form {:?}, so they would be misread; use \
+                "{source}: its numbers are written in the form {}, so they would be misread; use \
                  a file that was written without --form",
                 dataset.form
             );

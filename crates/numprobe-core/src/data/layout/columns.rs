@@ -22,6 +22,11 @@ const DERIVATION: Role =
     Role { name: "derivation", usual: &["derivation"], named: |c| &c.derivation };
 const ROLES: [Role; 5] = [ID, PASSAGE, QUESTION, ANSWER, DERIVATION];
 
+/// Columns that may well hold the passage, though not surely enough to use them unasked.
+const PASSAGE_HINTS: [&str; 6] = ["text", "story", "paragraph", "article", "document", "table"];
+
+const PLACEHOLDERS: [&str; 6] = ["n/a", "na", "nan", "null", "tbd", "-"];
+
 impl Role {
     fn position(&self, names: &[&str], columns: &Columns) -> Option<usize> {
         let position = |wanted: &str| names.iter().position(|name| same_name(name, wanted));
@@ -68,22 +73,25 @@ pub(in crate::data) fn needed_columns(columns: &Columns) -> String {
 pub(super) struct ColumnReader {
     columns: Columns,
     /// The fields of the first record, for messages.
-    first_names: Option<String>,
+    first_names: Vec<String>,
     /// For each role, whether any record had its column.
     seen: [bool; ROLES.len()],
     has_solutions: Option<bool>,
     /// An answer that was kept as text, though a decimal comma would make it a number.
     decimal_comma: Option<String>,
+    /// An answer that may stand for a missing one.
+    placeholder: Option<String>,
 }
 
 impl ColumnReader {
     pub(super) fn new(columns: &Columns) -> Self {
         Self {
             columns: columns.clone(),
-            first_names: None,
+            first_names: Vec::new(),
             seen: [false; _],
             has_solutions: None,
             decimal_comma: None,
+            placeholder: None,
         }
     }
 
@@ -96,13 +104,15 @@ impl ColumnReader {
         let names: Vec<&str> = record.fields().iter().map(|(name, _)| name.as_str()).collect();
         let found =
             ROLES.map(|role| role.position(&names, &self.columns).map(|index| names[index]));
-        self.first_names.get_or_insert_with(|| listed(&names));
+        if self.first_names.is_empty() {
+            self.first_names = names.iter().map(|&name| name.to_owned()).collect();
+        }
         self.seen.iter_mut().zip(found).for_each(|(seen, name)| *seen |= name.is_some());
         let [id, passage, question, answer, derivation] = found;
         let text = |name: Option<&str>| name.map_or(Ok(String::new()), |name| record.text(name));
-        let answer = answer.ok_or_else(|| self.missing(&ANSWER, &listed(&names)))?;
+        let answer = answer.ok_or_else(|| self.missing(&ANSWER, &names))?;
         if question.is_none() && passage.is_none() {
-            return Err(self.missing(&QUESTION, &listed(&names)));
+            return Err(self.missing(&QUESTION, &names));
         }
         let mut question = Question {
             id: text(id)?.trim().to_owned(),
@@ -166,16 +176,18 @@ impl ColumnReader {
         spans.retain(|span| !span.trim().is_empty());
         let mark = if matches!(value, Value::Text(_)) { mark } else { DecimalMark::Point };
         let answer = number_or_spans(spans, mark);
-        if let (Answer::Spans(_), Value::Text(text)) = (&answer, value)
-            && plain_number(text, DecimalMark::Comma).is_some()
-        {
-            self.decimal_comma.get_or_insert_with(|| quoted(text));
+        if let (Answer::Spans(_), Value::Text(text)) = (&answer, value) {
+            if plain_number(text, DecimalMark::Comma).is_some() {
+                self.decimal_comma.get_or_insert_with(|| quoted(text));
+            } else if PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(text.trim())) {
+                self.placeholder.get_or_insert_with(|| quoted(text));
+            }
         }
         Ok(answer)
     }
 
-    fn missing(&self, role: &Role, names: &str) -> Error {
-        let (what, title) = (role.name, role.title(&self.columns));
+    fn missing(&self, role: &Role, names: &[&str]) -> Error {
+        let (what, title, names) = (role.name, role.title(&self.columns), listed(names));
         Error::new(format_args!(
             "no {what}: {title} is not among its fields ({names}); --{what}-column names another"
         ))
@@ -183,14 +195,17 @@ impl ColumnReader {
 
     /// Refuses a column that no record had, unless it is optional. Returns the warnings.
     pub(super) fn finish(self, options: &ReadOptions) -> Result<Vec<String>> {
-        let names = self.first_names.as_deref().unwrap_or_default();
+        let names: Vec<&str> = self.first_names.iter().map(String::as_str).collect();
+        let may_have_passage = PASSAGE_HINTS.iter().any(|hint| {
+            !is_claimed(hint, &self.columns) && names.iter().any(|name| same_name(name, hint))
+        });
         let absent = ROLES.iter().zip(self.seen).filter(|(_, seen)| !seen).map(|(role, _)| role);
         let mut warnings = Vec::new();
         for role in absent {
-            let missing = self.missing(role, names);
+            let missing = self.missing(role, &names);
             if (role.named)(&self.columns).is_some() {
                 return Err(missing);
-            } else if role.name == QUESTION.name {
+            } else if role.name == QUESTION.name || role.name == PASSAGE.name && may_have_passage {
                 warnings.push(missing.to_string());
             }
         }
@@ -199,6 +214,9 @@ impl ColumnReader {
                 "the answer {answer} is read as text; --decimal-mark comma makes it a number"
             ));
         }
+        let doubt =
+            |answer| format!("the answer {answer} is read as text, but may mark a missing one");
+        warnings.extend(self.placeholder.map(doubt));
         Ok(warnings)
     }
 }

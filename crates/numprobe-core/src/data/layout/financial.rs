@@ -31,9 +31,8 @@ pub(super) fn read_tatqa(record: &Value, questions: &mut Collector) -> Result<()
 }
 
 fn tatqa_question(entry: &Value) -> Result<Question> {
-    let is_span = matches!(entry.text("answer_type")?.as_str(), "span" | "multi-span");
     let answer = match entry.field("answer")? {
-        spans @ Value::List(_) if is_span => Answer::Spans(spans.to_spans()?),
+        spans @ Value::List(_) => Answer::Spans(spans.to_spans()?),
         result => result_answer(result)?,
     };
     Ok(Question {

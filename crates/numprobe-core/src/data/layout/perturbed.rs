@@ -5,21 +5,26 @@ use crate::data::collect::{Collector, Question};
 use crate::data::value::Value;
 use crate::data::{Answer, AnswerType, DecimalMark, RECORD_FORMAT, Rounding, quoted};
 use crate::form::Form;
-use crate::number::MAX_DIGITS;
+use crate::number::{MAX_DIGITS, Number};
 use crate::{Error, Result};
 
 /// A user's own `format` column is not enough: ours stands beside fields that only we write.
 pub(super) fn is_record(record: &Value) -> bool {
     let has_lists =
         record.list("answers").is_ok_and(|all| matches!(all.first(), Some(Value::List(_))));
-    matches!(record.field("format"), Ok(Value::Number(_)))
+    record.text("format").is_ok_and(|format| whole(&format).is_some())
         && !record.has("answer")
         && (record.has("perturbation") || has_lists)
 }
 
+/// A count, which a trip through a data frame may have turned into `2.0`.
+fn whole(text: &str) -> Option<u32> {
+    text.parse::<Number>().ok()?.to_i64()?.try_into().ok()
+}
+
 pub(super) fn read(record: &Value, questions: &mut Collector) -> Result<()> {
     let format = record.text("format")?;
-    if format != RECORD_FORMAT.to_string() {
+    if whole(&format) != Some(RECORD_FORMAT) {
         return Err(Error::new(format_args!(
             "its format is {}, and this numprobe reads format {RECORD_FORMAT}: a newer one may read it",
             quoted(&format)
@@ -27,13 +32,12 @@ pub(super) fn read(record: &Value, questions: &mut Collector) -> Result<()> {
     }
     let form = match record.text("form")?.as_str() {
         "" => Form::Original,
-        "original" => Form::Original,
-        _ => todo!(),
+        name => name.parse()?,
     };
     let first_form = *questions.form.get_or_insert(form);
     if form != first_form {
         return Err(Error::new(format_args!(
-            "its form is {form:?}, and that of the first record {first_form:?}"
+            "its form is {form}, and that of the first record {first_form}"
         )));
     }
     let question = Question {
@@ -78,7 +82,7 @@ fn rounding(record: &Value) -> Result<Option<Rounding>> {
         return Ok(None);
     }
     let decimals =
-        decimals.parse().ok().filter(|&places| places as usize <= MAX_DIGITS).ok_or_else(|| {
+        whole(&decimals).filter(|&places| places as usize <= MAX_DIGITS).ok_or_else(|| {
             Error::new(format_args!(
                 "\"decimals\" is {}, not a count up to {MAX_DIGITS}",
                 quoted(&decimals)

@@ -56,6 +56,7 @@ fn json_is_read_in_its_usual_shapes() {
     let record = r#"{"id": 7, "question": "Sum of 1 and 2?", "answer": 3}"#;
     let shapes = [
         format!("[{record}]"),
+        record.replace('{', r#"{"passage": NaN, "#),
         format!(r#"{{"version": 2, "data": [{record}]}}"#),
         r#"{"7": {"Question": "Sum of 1 and 2?", "Answer": "3"}}"#.to_owned(),
         r#"{"id": [7], "question": ["Sum of 1 and 2?"], "answer": [3]}"#.to_owned(),
@@ -89,6 +90,29 @@ fn answers_get_their_types_and_keep_every_digit() {
         answers(r#"{"question": "?", "answers": ["4", "four"]}"#),
         [number("4"), spans(&["four"])]
     );
+}
+
+#[test]
+fn answers_are_read_as_spreadsheets_show_them() {
+    let cases = [
+        ("(1.200,5)", number("-1200.5")),
+        ("12-", number("-12")),
+        ("１２．５", number("12.5")),
+        ("1,5E+03", number("1500")),
+        ("(see above)", spans(&["(see above)"])),
+    ];
+    for (cell, answer) in cases {
+        assert_eq!(answers(format!("question;answer\n?;{cell}\n")), [answer]);
+    }
+    assert_eq!(items("id,question,answer\n1e+5,?,1\n")[0].id, "1e+5");
+    fails("question,answer\n?,#DIV/0!\n", &["line 2", "no answer", "#DIV/0!"]);
+}
+
+#[test]
+fn doubtful_readings_are_warned_of() {
+    let warnings = dataset("Story,question,answer\nOnce,?,N/A\n").warnings;
+    assert!(warnings[0].contains("--passage-column") && warnings[1].contains("\"N/A\""));
+    assert!(dataset(TABLE).warnings.is_empty());
 }
 
 #[test]

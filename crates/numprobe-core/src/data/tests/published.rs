@@ -32,6 +32,8 @@ fn drop_keeps_its_answers_in_order_and_counts_every_question() {
 fn a_fault_in_drop_names_the_section_and_the_question() {
     let file = DROP.replace(r#""q2", "answer""#, r#""q2", "reply""#);
     fails(file, &["section \"mill_1\"", "question 2 (id \"q2\")", "answer"]);
+    let cut_off = format!("{}, \"mill_2\": {{\"pass", &DROP[..DROP.len() - 1]);
+    fails(cut_off, &["section \"mill_2\"", "cut off"]);
 }
 
 #[test]

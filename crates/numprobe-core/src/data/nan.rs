@@ -1,7 +1,12 @@
 //! JSON as Python writes it.
 
+use std::borrow::Cow;
+
 /// Turns the bare `NaN`, `Infinity` and `-Infinity` of `text` into nulls.
-pub(super) fn without_nan(text: String) -> String {
+pub fn without_nan(text: &str) -> Cow<'_, str> {
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return Cow::Borrowed(text);
+    }
     let bytes = text.as_bytes();
     let mut mended = String::new();
     let (mut at, mut copied, mut in_string) = (0, 0, false);
@@ -21,7 +26,7 @@ pub(super) fn without_nan(text: String) -> String {
         }
         at += 1;
     }
-    if copied == 0 { text } else { mended + &text[copied..] }
+    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(mended + &text[copied..]) }
 }
 
 #[cfg(test)]
@@ -31,6 +36,6 @@ mod tests {
     #[test]
     fn only_what_stands_outside_strings_changes() {
         let text = r#"["NaN \" NaN é\\", NaN, -Infinity, -1, Infinity]"#;
-        assert_eq!(without_nan(text.into()), r#"["NaN \" NaN é\\", null, null, -1, null]"#);
+        assert_eq!(without_nan(text), r#"["NaN \" NaN é\\", null, null, -1, null]"#);
     }
 }
