@@ -3,11 +3,11 @@
 use super::cursor::Cursor;
 use super::decode::Reading;
 use super::figure::Figure;
+use crate::number::Number;
 use crate::number::words::{self, Word};
-use crate::number::{MAX_DIGITS, Number};
 
 /// What may stand between the words of one number.
-const JOINTS: [&str; 7] = [" ", "-", " - ", ", ", " and ", " point ", "-point "];
+const JOINTS: [&str; 6] = [" ", "-", " - ", ", ", " and ", " point "];
 
 const IRREGULAR_ORDINALS: [(&str, &str); 7] = [
     ("one", "first"),
@@ -39,10 +39,8 @@ impl Speller {
             let ordinal = ordinal(&out[last..]);
             out.replace_range(last.., &ordinal);
         }
-        if self
-            .last_start
-            .is_some_and(|last| read(Cursor(&out[last..])).1.0.len() < out.len() - start)
-        {
+        let length = |text: &str| text.len() - read(Cursor(text)).1.0.len();
+        if self.last_start.is_some_and(|last| length(&out[last..]) != length(&out[last..start])) {
             out.insert(start, ' ');
             start += 1;
         }
@@ -84,11 +82,11 @@ pub(super) fn strip_sign(before: &str) -> Option<&str> {
 /// Ordinals stay in words: *first* and *second* are more often prose than a rewritten number.
 pub(super) fn read(text: Cursor) -> (Reading, Cursor) {
     let (mut padding, mut rest) = (0, text);
-    while let Some(ahead) = rest.after("oh ").filter(|_| padding < MAX_DIGITS) {
+    while let Some(ahead) = rest.after("oh ") {
         (padding, rest) = (padding + 1, ahead);
     }
     let Some((number, end)) = magnitude(rest.0) else {
-        return (Reading::Other, Cursor(&text.0[word(text.0).len()..]));
+        return (Reading::Other, Cursor(&rest.0[word(rest.0).len()..]));
     };
     if let Some(end) = ordinal_end(rest.0, end) {
         return (Reading::Other, Cursor(&rest.0[end..]));

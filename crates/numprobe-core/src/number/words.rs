@@ -159,7 +159,7 @@ impl<I: Iterator<Item = (Word, usize)> + Clone> Cursor<I> {
         let Some(mut last) = self.scale(|_| true) else { return Some(total) };
         total = total.shifted(last.into());
         let mut largest = last;
-        while (total.whole_digits() as usize) < MAX_DIGITS {
+        while (total.whole_digits() as usize) <= MAX_DIGITS {
             if let Some(scale) = self.scale(|scale| scale > largest || scale == TOP_SCALE) {
                 (total, last, largest) = (total.shifted(scale.into()), scale, scale);
             } else if let Some((part, scale)) = self.attempt(|ahead| ahead.part_below(last)) {

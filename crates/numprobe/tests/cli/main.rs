@@ -1,6 +1,8 @@
 //! Tests of the built command, as a user runs it.
 
 mod data;
+mod forms;
 mod probe;
+mod score;
 mod stats;
 mod support;

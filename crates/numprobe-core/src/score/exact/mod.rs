@@ -5,7 +5,7 @@ mod reading;
 mod rounding;
 mod token;
 
-use super::extract::{Extracted, Given};
+use super::extract::{Extracted, Given, Phrase};
 use crate::data::{Answer, Rounding};
 use crate::number::Number;
 use date::Date;
@@ -22,62 +22,55 @@ pub(super) fn compare(
     answers: &[Answer],
     rounding: Option<&Rounding>,
 ) -> Verdict {
-    let mut verdict = Verdict { is_right: false, value: None };
-    for (index, answer) in answers.iter().enumerate() {
-        let spans = answer.spans();
-        let gold = match answer {
-            Answer::Number(text) if let Ok(number) = text.trim().parse() => {
-                vec![Token::Number(number)]
-            }
-            _ => tokens(&spans.join("; ")),
-        };
-        if let (Some(quantity), Some(given)) = (Quantity::new(&gold), &reply.number) {
-            let rounding = rounding.filter(|_| index == 0);
-            let right = right_value(given, &quantity, &spans[0], rounding);
-            verdict.is_right |= right.is_some();
-            if index == 0 {
-                verdict.value = right.or_else(|| given.value.number.clone());
-            }
-        }
-        // A number is chosen once. Another reading of the phrase could find a second one.
-        let is_number = matches!(gold.as_slice(), [Token::Number(_)]);
-        let is_ordinal = is_number && spans[0].ends_with(char::is_alphabetic);
-        if !is_number || is_ordinal && reply.number.is_none() {
-            verdict.is_right |= says(reply, &gold);
-        }
-        if verdict.is_right {
-            break;
-        }
+    let mut verdicts = answers
+        .iter()
+        .enumerate()
+        .map(|(index, answer)| against(reply, answer, rounding.filter(|_| index == 0)));
+    let main = verdicts.next().unwrap_or(Verdict { is_right: false, value: None });
+    Verdict { is_right: main.is_right || verdicts.any(|other| other.is_right), ..main }
+}
+
+fn against(reply: &Extracted, answer: &Answer, rounding: Option<&Rounding>) -> Verdict {
+    let text = answer.spans().join("; ");
+    let gold = match (answer, text.trim().parse()) {
+        (Answer::Number(_), Ok(number)) => vec![Token::Number(number)],
+        _ => tokens(&text),
+    };
+    let (Some(quantity), Some(given)) = (Quantity::new(&gold), &reply.number) else {
+        // A number is chosen once. A part of the phrase could offer a second, or half a hedge.
+        let is_figure =
+            matches!(gold[..], [Token::Number(_)]) && !text.ends_with(char::is_alphabetic);
+        return Verdict { is_right: !is_figure && says(&reply.phrase, &gold), value: None };
+    };
+    let is_right = |value: &Number| {
+        value == quantity.number
+            || rounding.is_some_and(|rule| rounding::accepts(rule, value, quantity.number, &text))
+    };
+    let may_be_share = gold.len() == 1 && (rounding.is_some() || !quantity.number.is_whole());
+    let right =
+        meanings(given, may_be_share).find(is_right).filter(|_| quantity.allows(&given.unit));
+    Verdict {
+        is_right: right.is_some() || gold.len() > 1 && says(&reply.phrase, &gold),
+        value: right.or_else(|| Some(given.number.clone())),
     }
-    verdict
 }
 
-/// The value for which `given` is right. *2.5 million* is also right for 2.5, as a question or a
-/// table's heading may have named the scale.
-fn right_value(
-    given: &Given,
-    gold: &Quantity,
-    gold_text: &str,
-    rounding: Option<&Rounding>,
-) -> Option<Number> {
-    let number = given.value.number.as_ref().filter(|_| gold.allows(&tokens(&given.after)))?;
-    [number.clone(), number.shifted(-given.value.scale)].into_iter().find(|value| {
-        value == gold.number
-            || rounding.is_some_and(|rule| rounding::accepts(rule, value, gold.number, gold_text))
-    })
+/// Datasets differ in the unit of their answers: *2.5 million* is also 2.5, where a question or
+/// a table's heading names the scale, and *14.5%* is also 0.145.
+fn meanings(given: &Given, may_be_share: bool) -> impl Iterator<Item = Number> {
+    let share = (may_be_share && given.unit == "percent").then_some(-2);
+    [0, -given.scale].into_iter().chain(share).map(|exponent| given.number.shifted(exponent))
 }
 
-fn says(reply: &Extracted, gold: &[Token]) -> bool {
-    let phrase = reply.phrase.join("; ");
+fn says(phrase: &Phrase, gold: &[Token]) -> bool {
+    let Phrase { spans, sentence, line, .. } = phrase;
+    let spans = spans.join("; ");
     if let Some(date) = Date::spelled_by(gold) {
-        return Date::only_one_in(&tokens(&phrase)) == Some(date);
+        return Date::only_one_in(&tokens(&spans)) == Some(date);
     }
-    let sentence = reply.context.first().unwrap_or(&phrase);
-    let wholes = [&phrase].into_iter().chain(&reply.context).map(String::as_str);
-    let is_open = reading::is_open(sentence) || reply.phrase.len() > 1 && reply.context.is_empty();
-    let parts = if is_open { Vec::new() } else { reading::parts(sentence) };
     // Of *either **Ann** or Bo*, not even the bold part is an answer.
-    let is_hedged = reading::is_hedge(sentence) && !reading::is_hedge(&phrase);
-    let wholes = wholes.skip(usize::from(is_hedged));
-    !gold.is_empty() && wholes.chain(parts).any(|text| token::same(&tokens(text), gold))
+    let spans = Some(spans.as_str()).filter(|_| !reading::is_hedge(sentence));
+    let parts = if reading::is_open(sentence) { Vec::new() } else { reading::parts(sentence) };
+    let mut readings = spans.into_iter().chain([sentence.as_str(), line]).chain(parts);
+    readings.any(|text| token::same(&tokens(text), gold))
 }

@@ -31,7 +31,7 @@ pub(super) fn parts(sentence: &str) -> Vec<&str> {
     let subject = all.iter().find(is_verb).map(|verb| &clause[..verb.start]);
     let copula = all.iter().find(|word| is_in(COPULAS, word.text));
     let predicate = copula.map(|copula| &clause[copula.start + copula.text.len()..]);
-    let agent = predicate.and_then(|predicate| Some(predicate.split_once("ed by ")?.1));
+    let agent = predicate.and_then(|predicate| Some(predicate.split_once(" by ")?.1));
     let labelled = clause.split_once(": ").map(|(_, named)| named);
     let parts = [Some(clause), subject, predicate, agent, labelled].into_iter().flatten();
     parts.flat_map(|part| [part, before_reason(part)]).collect()

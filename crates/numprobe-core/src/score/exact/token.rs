@@ -33,7 +33,9 @@ pub(super) fn tokens(marked_up: &str) -> Vec<Token> {
     for value in values(&text) {
         // *49ers* and *1990s* are words.
         if !text[value.span.end..].starts_with(['s', 'e']) {
-            push_words(&text[done..value.span.start], &mut found);
+            // *18 to 24* is *18-24*.
+            let gap = Some(&text[done..value.span.start]).filter(|&gap| gap != " to ");
+            push_words(gap.unwrap_or_default(), &mut found);
             found.push(value.number.map_or(Token::Malformed, Token::Number));
             done = value.span.end;
         }
@@ -73,7 +75,7 @@ pub(super) fn same(reply: &[Token], gold: &[Token]) -> bool {
         tokens.iter().filter(|token| **token != Token::Break).cloned().collect()
     };
     let (said, wanted) = (items(reply), items(gold));
-    same_item(&unbroken(reply), &unbroken(gold))
+    same_words(&unbroken(reply), &unbroken(gold))
         || wanted.iter().all(|gold| said.iter().any(|reply| same_item(reply, gold)))
             && said.iter().all(|reply| wanted.iter().any(|gold| same_item(reply, gold)))
             && said.len() <= wanted.len()
@@ -84,14 +86,18 @@ fn items(tokens: &[Token]) -> Vec<&[Token]> {
     tokens.split(|token| *token == Token::Break).filter(|item| !item.is_empty()).collect()
 }
 
-fn same_item(reply: &[Token], gold: &[Token]) -> bool {
+fn same_words(reply: &[Token], gold: &[Token]) -> bool {
     let (reply, gold) = (without_preposition(reply), without_preposition(gold));
-    let same_words = reply.len() == gold.len() && reply.iter().zip(gold).all(|(a, b)| a.matches(b));
-    let same_quantity = || match (Quantity::new(reply), Quantity::new(gold)) {
-        (Some(reply), Some(gold)) => reply.number == gold.number && gold.allows(reply.unit),
-        _ => false,
-    };
-    !reply.is_empty() && (same_words || same_quantity())
+    let same_length = !reply.is_empty() && reply.len() == gold.len();
+    same_length && reply.iter().zip(gold).all(|(said, wanted)| said.matches(wanted))
+}
+
+fn same_item(reply: &[Token], gold: &[Token]) -> bool {
+    let quantities = Quantity::new(reply).zip(Quantity::new(gold));
+    same_words(reply, gold)
+        || quantities.is_some_and(|(said, wanted)| {
+            said.number == wanted.number && wanted.allows(said.first_word())
+        })
 }
 
 fn without_preposition(item: &[Token]) -> &[Token] {
@@ -121,14 +127,17 @@ impl<'a> Quantity<'a> {
         (unit.len() <= 3 && unit.iter().all(is_common)).then_some(Self { number, unit })
     }
 
+    fn first_word(&self) -> &str {
+        if let [Token::Word(word), ..] = self.unit { word } else { "" }
+    }
+
     /// A reply may leave the unit out, but not name another.
-    pub(super) fn allows(&self, after: &[Token]) -> bool {
-        let (Some(Token::Word(unit)), Some(Token::Word(said))) = (self.unit.first(), after.first())
-        else {
-            return true;
-        };
+    pub(super) fn allows(&self, said: &str) -> bool {
+        let unit = self.first_word();
         let singular = |word: &str| word.to_lowercase().trim_end_matches('s').to_owned();
-        singular(unit) == singular(said)
+        unit.is_empty()
+            || said.is_empty()
+            || singular(unit) == singular(said)
             || is_in(FUNCTION_WORDS, said)
             || UNIT_SPELLINGS.iter().any(|same| is_in(same, unit) && is_in(same, said))
     }

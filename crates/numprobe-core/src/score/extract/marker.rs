@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::markup::Plain;
-use super::sentence::{is_in, words};
+use super::sentence::{is_in, is_list_item, opens_with, words};
 
 /// Before *answer*, these make it one that the reply does not stand by.
 const DISOWNING: &str = "wrong incorrect previous initial earlier tempting naive check checking \
-    verify verifying confirm if whether";
+    verify verifying confirm if whether find get calculate compute determine";
 const LINKS: [&str; 8] = ["is", "was", "are", "would be", "should be", "must be", "will be", "是"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,10 +62,11 @@ fn rest_of(text: &str, kind: Kind, rest: &str) -> Marker {
 }
 
 fn announcement(text: &str, at: usize, word: &str) -> Option<Marker> {
-    let near = &text[text.ceil_char_boundary(at.saturating_sub(40))..at];
-    let clause = near.rsplit(['\n', '.', ',']).next()?;
+    let near = &text[text.ceil_char_boundary(at.saturating_sub(120))..at];
+    let sentence = near.rsplit(['\n', '.']).next()?;
+    let clause = sentence.rsplit(',').next()?;
     let mut before = words(clause).rev().take(3);
-    if before.any(|word| is_in(DISOWNING, word)) {
+    if before.any(|word| is_in(DISOWNING, word)) || opens_with(sentence, "if, had, otherwise") {
         return None;
     }
     let rest = &text[at + word.len()..];
@@ -104,10 +105,10 @@ fn after_qualifier(text: &str) -> &str {
 /// GSM8K's `#### 18`, as against the Markdown heading `#### 1. Add them up`.
 fn hashes(text: &str, at: usize) -> Option<Marker> {
     let rest = text[at + 4..].trim_start_matches(' ');
-    let line = rest[..rest.floor_char_boundary(2000)].lines().next()?;
+    let line = rest[..rest.floor_char_boundary(100)].lines().next()?;
     let opens_with_number =
         line.trim_start_matches(['-', '.', '£', '€']).starts_with(char::is_numeric);
-    let is_heading = super::sentence::is_list_item(line) && !line.starts_with('-');
+    let is_heading = is_list_item(line) && !line.starts_with('-');
     let is_last = rest[line.len()..].trim_start().is_empty() && !line.starts_with('#');
     (opens_with_number && !is_heading || is_last).then(|| rest_of(text, Kind::Final, rest))
 }

@@ -76,8 +76,9 @@ impl Cleaner {
                 return rest.trim_start_matches(c);
             }
             '*' | '_' => {
-                let is_operator = text.trim_end_matches(' ').ends_with(char::is_alphanumeric)
-                    && rest.trim_start_matches([' ', '$', '(']).starts_with(char::is_numeric);
+                let is_operator =
+                    text.strip_suffix(' ').unwrap_or(text).ends_with(char::is_alphanumeric)
+                        && rest.trim_start_matches([' ', '$', '(']).starts_with(char::is_numeric);
                 let is_bullet = (text.is_empty() || text.ends_with('\n')) && rest.starts_with(' ');
                 text.extend(if is_bullet { Some('•') } else { is_operator.then_some(c) });
             }

@@ -15,29 +15,31 @@ mod turn;
 mod value;
 
 pub(super) use markup::Plain;
+pub(super) use phrase::Phrase;
 pub(super) use sentence::{is_in, offset, words};
-pub(super) use value::{Value, values};
+pub(super) use value::values;
+
+use crate::number::Number;
 
 /// What a reply says, read both as a number and as a phrase.
-#[derive(Default)]
 pub(super) struct Extracted {
     /// `None` where the reply gives no number, or several and does not choose.
     pub(super) number: Option<Given>,
-    /// The answer in words: one span, or a list's items.
-    pub(super) phrase: Vec<String>,
-    /// What surrounds `phrase`: its sentence, and its line.
-    pub(super) context: Vec<String>,
-    /// The reply as it came, where it may be nothing but an answer.
+    pub(super) phrase: Phrase,
+    /// The reply as it came, where it is one line with nothing in it that points at an answer.
     verbatim: Option<Vec<String>>,
+    is_one_sentence: bool,
 }
 
 /// The number that a reply gives.
 pub(super) struct Given {
-    pub(super) value: Value,
+    pub(super) number: Number,
+    /// The power of ten that a scale word added to its digits.
+    pub(super) scale: i32,
+    /// The word after it, if any.
+    pub(super) unit: String,
     written: String,
-    /// The text after it, as far as its sentence goes.
-    pub(super) after: String,
-    /// Its sentence is a few words that say nothing more, such as *about 45 yards*.
+    /// Its sentence says next to nothing more, as in *about 45 yards*.
     is_alone: bool,
 }
 
@@ -45,46 +47,44 @@ impl Extracted {
     pub(super) fn new(reply: &[String]) -> Self {
         let [text] = reply else { return Self::from_list(reply) };
         let turn = turn::own_words(text);
-        if let Some(spans) = json::answer(&turn) {
-            return match spans.as_slice() {
-                [text] => Self::from_text(text, true),
-                _ => Self::from_list(&spans),
-            };
+        match json::answer(&turn).as_deref() {
+            Some([field]) => Self::from_text(field, true),
+            Some(spans) => Self::from_list(spans),
+            None => Self::from_text(&turn, turn.trim() == text.trim()),
         }
-        Self::from_text(&turn, turn.trim() == text.trim())
     }
 
     fn from_list(spans: &[String]) -> Self {
-        let plain = Plain::new(&spans.join("; "));
         Self {
-            number: number::find(&plain, &[]),
-            phrase: vec![plain.text],
-            context: Vec::new(),
+            number: number::find(&Plain::new(&spans.join("; ")), &[]),
+            phrase: Phrase { spans: spans.to_vec(), ..Phrase::default() },
             verbatim: Some(spans.to_vec()),
+            is_one_sentence: true,
         }
     }
 
     fn from_text(text: &str, is_whole: bool) -> Self {
         let plain = Plain::new(text);
         let markers = marker::find_all(&plain);
-        let found = phrase::find(&plain, &markers);
-        let is_bare = is_whole && found.is_opening && !text.trim().contains('\n');
+        let phrase = phrase::find(&plain, &markers);
+        let is_bare = is_whole && phrase.is_opening && !text.trim().contains('\n');
         Self {
             number: number::find(&plain, &markers),
-            phrase: found.spans,
-            context: found.context,
             verbatim: is_bare.then(|| vec![text.to_owned()]),
+            is_one_sentence: phrase.sentence == phrase.line,
+            phrase,
         }
     }
 
     /// The answer as the official metric is to see it.
     pub(super) fn spans(&self, wants_number: bool) -> Vec<String> {
-        match (self.number.as_ref().filter(|_| wants_number), &self.verbatim) {
-            (Some(number), verbatim) if verbatim.is_none() || !number.is_alone => {
-                vec![number.written.clone()]
-            }
-            (_, Some(verbatim)) => verbatim.clone(),
-            (_, None) => self.phrase.clone(),
+        let is_alone = self.is_one_sentence && self.number.as_ref().is_none_or(|n| n.is_alone);
+        match (&self.verbatim, &self.number) {
+            (Some(verbatim), _) if !wants_number || is_alone => verbatim.clone(),
+            (_, Some(number)) if wants_number => vec![number.written.clone()],
+            // Where no number could be chosen, none earns a share of F1.
+            _ if wants_number && self.phrase.spans.concat().contains(char::is_numeric) => vec![],
+            _ => self.phrase.spans.clone(),
         }
     }
 }

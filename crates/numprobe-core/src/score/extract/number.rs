@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::Given;
 use super::marker::{Kind, Marker};
 use super::markup::Plain;
-use super::role::{Candidates, Choice, Role};
-use super::sentence::{self, is_conclusion, is_correction, opens_with, words};
+use super::role::{Candidates, Choice, Chosen, Role};
+use super::sentence::{self, is_conclusion, is_correction, is_in, opens_with, words};
 
 /// What comes after these is no longer the answer.
 const AFTERWORDS: &str = "check, checking, double check, let's check, let me check, to check, \
@@ -17,27 +17,40 @@ const EXPLANATIONS: &str = "explanation, reasoning, reason, rationale, calculati
     breakdown, here's how, here's why, here is how, here is why, because, this is because, \
     that's because, that is because, this is calculated, this is found, this is derived, \
     this comes from, this can be, the passage, according to";
-const REFUSALS: [&str; 14] = [
-    "cannot be determined",
-    "can't be determined",
-    "cannot determine",
-    "can't determine",
-    "cannot answer",
-    "can't answer",
-    "cannot tell",
-    "can't tell",
-    "unable to",
-    "impossible to",
-    "enough information",
-    "don't know",
-    "do not know",
-    "does not say",
-];
+const REFUSALS: &str = "cannot be determined, can't be determined, cannot determine, \
+    can't determine, cannot answer, can't answer, cannot tell, can't tell, unable to determine, \
+    unable to answer, impossible to, not possible to, enough information, don't know, \
+    do not know, does not say, doesn't say, does not specify, does not provide";
+const COMPARATIVES: &str =
+    "more fewer less longer shorter older younger higher lower larger smaller";
+
+/// The last marker that leads to an answer decides, and without one the reply as a whole.
+pub(super) fn find(plain: &Plain, markers: &[Marker]) -> Option<Given> {
+    let working_start = plain.text.find(char::is_numeric).unwrap_or(0);
+    for marker in markers.iter().rev() {
+        let body = Body::new(plain, marker.body.clone());
+        let head = body.statements.first().filter(|first| first.index == 0);
+        match marker.kind {
+            Kind::Phrase if !head.is_some_and(Statement::completes_phrase) => {}
+            Kind::Label if marker.body.start <= working_start => {
+                return body.answer(head.is_some_and(|head| head.delay == 0));
+            }
+            _ => return body.answer(head.is_some()),
+        }
+    }
+    Body::new(plain, 0..plain.text.len()).answer(false)
+}
+
+/// A reply, or what follows a marker.
+struct Body<'a> {
+    sentences: Vec<&'a str>,
+    statements: Vec<Statement<'a>>,
+}
 
 /// A sentence that holds a number.
 struct Statement<'a> {
     text: &'a str,
-    /// Among all the sentences of its passage.
+    /// Among all the sentences.
     index: usize,
     /// How many numbers it holds.
     count: usize,
@@ -46,128 +59,135 @@ struct Statement<'a> {
     choice: Choice,
 }
 
-/// The last marker that leads to an answer decides, and without one the reply as a whole.
-pub(super) fn find(plain: &Plain, markers: &[Marker]) -> Option<Given> {
-    let working_start = plain.text.find(char::is_numeric).unwrap_or(0);
-    for marker in markers.iter().rev() {
-        let passage = Passage::new(plain, marker.body.clone());
-        let head = passage.statements.first().filter(|first| first.index == 0);
-        let is_direct = head.is_some_and(|head| head.delay <= 2 && !head.is_empty());
-        match marker.kind {
-            Kind::Phrase if !is_direct => {}
-            Kind::Label if marker.body.start <= working_start => return passage.answer(is_direct),
-            _ => return passage.answer(head.is_some()),
-        }
-    }
-    Passage::new(plain, 0..plain.text.len()).answer(false)
-}
-
-struct Passage<'a> {
-    sentences: Vec<&'a str>,
-    statements: Vec<Statement<'a>>,
-}
-
-impl<'a> Passage<'a> {
+impl<'a> Body<'a> {
     fn new(plain: &'a Plain, within: Range<usize>) -> Self {
-        let mut passage = Self { sentences: Vec::new(), statements: Vec::new() };
+        let mut body = Self { sentences: Vec::new(), statements: Vec::new() };
         let mut is_afterword = false;
         for (index, span) in sentence::split(&plain.text, within).into_iter().enumerate() {
             let text = &plain.text[span.clone()];
-            passage.sentences.push(text);
-            let has_answered = !passage.statements.is_empty();
+            body.sentences.push(text);
+            let has_answered = !body.statements.is_empty();
             is_afterword &= !is_conclusion(text) && !is_correction(text);
             is_afterword |= has_answered && opens_with(text, AFTERWORDS);
-            let is_bracketed = has_answered && text.starts_with('(') && text.ends_with([')', '.']);
             let is_question = text.ends_with('?') && words(text).nth(4).is_some();
-            if is_afterword
-                || is_question
-                || is_bracketed && !text.contains('=') && !text.contains("or ")
-            {
+            if is_afterword || is_question || has_answered && is_remark(text) {
                 continue;
             }
             let candidates = Candidates::new(text);
-            if !candidates.values.is_empty() {
-                passage.statements.push(Statement {
-                    text,
-                    index,
-                    count: candidates.values.len(),
-                    delay: words(candidates.lead(0)).count(),
-                    choice: candidates.choose(|at| plain.is_bold(span.start + at)),
-                });
+            let choice = candidates.choose(|at| plain.is_bold(span.start + at));
+            if !matches!(choice, Choice::Nothing) {
+                let (count, delay) = (candidates.values.len(), candidates.delay());
+                body.statements.push(Statement { text, index, count, delay, choice });
             }
         }
-        passage
+        body
     }
 
     /// `is_announced` says that a marker points at the first sentence.
     fn answer(&self, is_announced: bool) -> Option<Given> {
         let statement = self.statement(is_announced)?;
-        let Choice::One(value, role) = &statement.choice else { return None };
-        value.number.as_ref()?;
-        let is_short = words(statement.text).nth(6).is_none() && self.sentences.len() == 1;
+        let Chosen { value, role, .. } = statement.chosen()?;
+        let is_short = words(statement.text).nth(6).is_none() && *role != Role::Stated;
         Some(Given {
-            value: value.clone(),
+            number: value.number.clone()?,
+            scale: value.scale,
             written: statement.text[value.span.clone()].to_owned(),
-            after: statement.text[value.span.end..].to_owned(),
-            is_alone: is_short && !matches!(role, Role::Stated | Role::Bold)
-                || statement.delay == 0 && statement.count == 1 && self.sentences.len() == 1,
+            unit: unit(statement.after()).to_owned(),
+            is_alone: is_short || statement.delay == 0 && statement.count == 1,
         })
     }
 
     fn statement(&self, is_announced: bool) -> Option<&Statement<'a>> {
-        let first = self.statements.first()?;
-        let last = self.statements.iter().rfind(|last| !matches!(last.choice, Choice::Nothing))?;
-        let has_afterthought = last.index > first.index;
-        if has_afterthought && opens_with(last.text, "or, maybe, perhaps, possibly") {
-            return None;
-        }
-        let corrected = self.sentences[first.index + 1..].iter().any(|text| is_correction(text));
-        let is_bare = first.delay == 0 && words(first.text).nth(3).is_none() && first.count == 1;
-        let is_unitless = is_bare && !first.text.contains(' ');
-        if corrected {
-            return Some(last);
-        } else if is_announced || first.index == 0 && is_unitless {
-            return Some(first);
+        let (first, last) = (self.statements.first()?, self.statements.last()?);
+        let opens = first.index == 0 && !is_refusal(first.text);
+        if last.index > first.index && opens_with(last.text, "or, maybe, perhaps, possibly") {
+            None
+        } else if self.sentences[first.index + 1..].iter().any(|text| is_correction(text)) {
+            Some(last)
+        } else if is_announced || opens && first.is_only_number() {
+            Some(first)
         } else if is_conclusion(last.text) && !is_refusal(last.text) {
-            return Some(last);
-        } else if first.index == 0 && (is_bare || self.is_explained()) && !is_refusal(first.text) {
-            return Some(first);
+            Some(last)
+        } else if opens && self.explains_first(first, last) {
+            Some(first)
+        } else {
+            // A sum after a bold number that opens nothing shows that it was only a step.
+            let bold = self.statements.iter().rfind(|statement| statement.is_bold());
+            let bold = bold.filter(|bold| bold.index == 0 || !last.text.contains('='));
+            let ends = [self.sentences.first()?, self.sentences.last()?];
+            Some(bold.unwrap_or(last)).filter(|_| !ends.iter().any(|text| is_refusal(text)))
         }
-        let is_bold = |statement: &&Statement| {
-            matches!(statement.choice, Choice::One(_, Role::Bold)) && !statement.text.ends_with(':')
-        };
-        let is_itemized =
-            matches!(last.choice, Choice::Several) && first.index == 0 && first.count == 1;
-        let likeliest = self
-            .statements
-            .iter()
-            .rfind(is_bold)
-            .filter(|bold| bold.index == 0 || !last.text.contains('='));
-        let likeliest =
-            likeliest.unwrap_or(if is_itemized && !last.is_sum() { first } else { last });
-        let ends = [self.sentences[0], self.sentences[self.sentences.len() - 1]];
-        Some(likeliest).filter(|_| !ends.into_iter().any(is_refusal))
     }
 
-    /// The first sentence gives one number, and the second says that the reasons follow.
-    fn is_explained(&self) -> bool {
-        let second = self.sentences.get(1).is_some_and(|text| opens_with(text, EXPLANATIONS));
-        second && matches!(self.statements[0].choice, Choice::One(..))
+    /// Whether the reply gives its answer first and its reasons after.
+    fn explains_first(&self, first: &Statement, last: &Statement) -> bool {
+        let is_terse = first.delay == 0 && first.count == 1 && words(first.text).nth(3).is_none();
+        let reasons_follow = self.sentences.get(1).is_some_and(|s| opens_with(s, EXPLANATIONS));
+        let is_comparison = words(first.after()).take(2).any(|word| is_in(COMPARATIVES, word));
+        let items_follow =
+            first.text.ends_with(':') && !opens_with(first.text, "to, let, let's, we");
+        let ends_in_details = match last.chosen() {
+            Some(Chosen { is_tied: true, role, .. }) => is_comparison || *role == Role::Stated,
+            Some(_) => {
+                items_follow && first.count == 1 || last.is_attribute() && !first.is_attribute()
+            }
+            None => matches!(last.choice, Choice::Several),
+        };
+        let computes = self.sentences[1..].iter().any(|text| is_sum(text));
+        let has_bold = self.statements.iter().any(Statement::is_bold);
+        first.chosen().is_some_and(|chosen| chosen.role >= Role::Aside || first.count == 1)
+            && (is_terse || reasons_follow || ends_in_details && !computes && !has_bold)
     }
 }
 
 impl Statement<'_> {
-    fn is_empty(&self) -> bool {
-        matches!(self.choice, Choice::Nothing)
-            || opens_with(self.text, "found, obtained, given, calculated, computed, based")
+    fn chosen(&self) -> Option<&Chosen> {
+        if let Choice::One(chosen) = &self.choice { Some(chosen) } else { None }
     }
 
-    fn is_sum(&self) -> bool {
-        self.text.contains(['=', '+', '×', '*', '/']) || self.text.contains(" - ")
+    fn after(&self) -> &str {
+        self.chosen().map_or("", |chosen| &self.text[chosen.value.span.end..])
     }
+
+    /// It can follow *the answer is*.
+    fn completes_phrase(&self) -> bool {
+        self.delay <= 2 && !opens_with(self.text, "found, obtained, given, calculated, based")
+    }
+
+    fn is_only_number(&self) -> bool {
+        self.count == 1 && self.delay == 0 && words(self.after()).next().is_none()
+    }
+
+    fn is_bold(&self) -> bool {
+        self.chosen().is_some_and(|chosen| chosen.role == Role::Bold) && !self.text.ends_with(':')
+    }
+
+    /// Its number describes a thing, as in *a 35-yard kick*.
+    fn is_attribute(&self) -> bool {
+        self.after().starts_with('-')
+    }
+}
+
+/// The word or percent sign that touches a number.
+fn unit(after: &str) -> &str {
+    let after = after.trim_start_matches([' ', '-']);
+    if after.starts_with('%') {
+        return "percent";
+    }
+    &after[..after.find(|c: char| !c.is_alphabetic()).unwrap_or(after.len())]
+}
+
+/// A sentence in brackets that neither works anything out nor offers another answer.
+fn is_remark(sentence: &str) -> bool {
+    let is_bracketed = sentence.starts_with('(') && sentence.ends_with([')', '.']);
+    is_bracketed && !sentence.contains('=') && !opens_with(sentence, "or")
+}
+
+fn is_sum(sentence: &str) -> bool {
+    sentence.contains(['=', '+', '×', '*', '÷']) || sentence.contains(" - ")
 }
 
 fn is_refusal(sentence: &str) -> bool {
     let lower = sentence.to_ascii_lowercase();
-    REFUSALS.iter().any(|refusal| lower.contains(refusal))
+    REFUSALS.split(", ").any(|refusal| lower.contains(refusal))
 }

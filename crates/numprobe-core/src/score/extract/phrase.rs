@@ -7,9 +7,13 @@ use super::markup::Plain;
 use super::sentence::{self, is_conclusion, is_correction, is_list_item, opens_with, words};
 
 #[derive(Default)]
-pub(super) struct Phrase {
-    pub(super) spans: Vec<String>,
-    pub(super) context: Vec<String>,
+pub(in crate::score) struct Phrase {
+    /// One span, or a list's items.
+    pub(in crate::score) spans: Vec<String>,
+    /// Empty for a list, like `line`.
+    pub(in crate::score) sentence: String,
+    /// From the sentence to the end of its line, in case a full stop was part of a name.
+    pub(in crate::score) line: String,
     /// Nothing in the reply points at it: it is just how the reply starts.
     pub(super) is_opening: bool,
 }
@@ -36,7 +40,8 @@ pub(super) fn find(plain: &Plain, markers: &[Marker]) -> Phrase {
     Phrase {
         is_opening: marker.is_none() && index == 0 && bold.is_empty(),
         spans: if bold.is_empty() { vec![whole.trim_end_matches('.').to_owned()] } else { bold },
-        context: vec![whole, line.to_owned()],
+        sentence: whole,
+        line: line.trim_end().to_owned(),
     }
 }
 

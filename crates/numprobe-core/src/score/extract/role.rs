@@ -8,7 +8,7 @@ const STATING: &str = "is are was were be been equals equal get gets got gives y
 const APPROXIMATING: &str = "about approximately approx around roughly exactly nearly only just \
     still now also then indeed therefore thus likely probably a an us you usd";
 const CIRCUMSTANTIAL: &str = "in from than for on at per each every among during over across \
-    with within the all those these between into until before under his her their its past";
+    with within the all those these between into until before under his her their its past aged ages age";
 const SUBORDINATING: &str = "because since after if when given while whereas although though \
     assuming compared including unless using considering";
 /// These open a side clause only after a number: *15 girls who have 2 pets*.
@@ -22,7 +22,7 @@ const CORRECTING: &str = "wait actually sorry correction";
 pub(super) enum Role {
     /// *not 12*
     Denied,
-    /// *45 - 20*
+    /// *45 - 20*, *18 to 24*
     Operand,
     /// *in 1990*, *out of 20*
     Circumstance,
@@ -46,7 +46,14 @@ pub(super) enum Choice {
     Hedge,
     /// A list, a range, or a sum that is not worked out.
     Several,
-    One(Value, Role),
+    One(Chosen),
+}
+
+pub(super) struct Chosen {
+    pub(super) value: Value,
+    pub(super) role: Role,
+    /// An earlier number has the same role.
+    pub(super) is_tied: bool,
 }
 
 /// A sentence's numbers, with the text between them.
@@ -63,8 +70,13 @@ impl<'a> Candidates<'a> {
         Self { sentence, values }
     }
 
+    /// How many words stand before the first number, less such as *about*.
+    pub(super) fn delay(&self) -> usize {
+        words(self.lead(0)).filter(|word| !is_in(APPROXIMATING, word)).count()
+    }
+
     /// The text before the value at `index`, back to the one before it. Past the last, the rest.
-    pub(super) fn lead(&self, index: usize) -> &'a str {
+    fn lead(&self, index: usize) -> &'a str {
         let start = index.checked_sub(1).map_or(0, |before| self.values[before].span.end);
         &self.sentence[start..self.values.get(index).map_or(self.sentence.len(), |v| v.span.start)]
     }
@@ -89,7 +101,11 @@ impl<'a> Candidates<'a> {
             Role::Operand => Choice::Several,
             _ if rivals.clone().any(is_hedge) => Choice::Hedge,
             _ if role != Role::Corrected && rivals.any(is_level) => Choice::Several,
-            _ => Choice::One(self.values[index].clone(), role),
+            _ => Choice::One(Chosen {
+                value: self.values[index].clone(),
+                role,
+                is_tied: roles[..index].contains(&role),
+            }),
         }
     }
 
@@ -107,11 +123,11 @@ impl<'a> Candidates<'a> {
         let role = |(index, value): (usize, &Value)| {
             let lead = self.lead(index);
             clause.advance(lead, index > 0);
-            let has_next = index + 1 < self.values.len();
+
             match (self.local_role(index), clause.is_aside()) {
                 (Role::Denied, _) => Role::Denied,
-                _ if index > 0 && is_operator(lead) => Role::Operand,
-                _ if has_next && is_operator(self.lead(index + 1)) => Role::Operand,
+                _ if self.is_operand(index) || self.is_operand(index + 1) => Role::Operand,
+
                 _ if index > 0 && words(lead).any(|w| is_in(CORRECTING, w)) => Role::Corrected,
                 _ if is_bold(value.span.end - 1) => Role::Bold,
                 (Role::Plain, true) => Role::Aside,
@@ -120,6 +136,17 @@ impl<'a> Candidates<'a> {
             }
         };
         self.values.iter().enumerate().map(role).collect()
+    }
+
+    /// Whether an operator or a range joins the value at `index` to the one before it.
+    fn is_operand(&self, index: usize) -> bool {
+        if index == 0 || index == self.values.len() {
+            return false;
+        }
+        let gap = self.lead(index);
+        let is_between =
+            words(self.lead(index - 1)).next_back().is_some_and(|w| is_in("between", w));
+        is_operator(gap) || gap.trim() == "to" || is_between && is_list_gap(gap)
     }
 
     fn local_role(&self, index: usize) -> Role {
@@ -195,10 +222,12 @@ impl Clause {
 fn is_amount(sentence: &str, value: &Value) -> bool {
     let (before, after) = (&sentence[..value.span.start], &sentence[value.span.end..]);
     let next = words(after).next().unwrap_or("");
+    let is_determined = || {
+        let mut noun_phrase = words(before).rev().take(2).take_while(|word| !is_in(STATING, word));
+        noun_phrase.any(|word| is_in("no the this that which each any", word))
+    };
     let is_pronoun = is_in("one", &sentence[value.span.clone()])
-        && (words(before).next_back().is_some_and(|w| is_in("no the this that which each any", w))
-            || after.starts_with(' ')
-                && is_in("of another can could would must might needs", next));
+        && (is_determined() || is_in("of another can could would must might needs", next));
     !value.is_ordinal && !is_pronoun && !(after.starts_with(next) && is_in("s ers", next))
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::sentence::{is_in, offset, words};
 use crate::form::{MALFORMED, figure};
 use crate::number::{self, Number};
-use crate::tag::{self, Kind};
+use crate::tag::{self, Kind, Mention};
 
 #[derive(Clone, Debug)]
 pub(in crate::score) struct Value {
@@ -30,19 +30,7 @@ pub(in crate::score) fn values(text: &str) -> Vec<Value> {
     let mut found = in_digits(text);
     found.extend(in_words(text));
     found.extend(text.match_indices(MALFORMED).map(|(at, c)| Value::new(at..at + c.len(), None)));
-    found.extend(tag::mentions(text).into_iter().filter_map(|mention| {
-        let written = &text[mention.span.clone()];
-        let unsigned = written.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '.');
-        let unsigned = unsigned.strip_prefix("minus ").unwrap_or(unsigned);
-        let ends_in_word =
-            unsigned.ends_with(|c: char| c.is_alphanumeric() && !figure::is_digit(c));
-        ends_in_word.then(|| Value {
-            span: mention.span.end - unsigned.len()..mention.span.end,
-            number: Some(mention.value.abs()),
-            scale: if unsigned.contains(figure::is_digit) { mention.scale } else { 0 },
-            is_ordinal: mention.kind == Kind::Ordinal,
-        })
-    }));
+    found.extend(tag::mentions(text).iter().filter_map(|mention| from_mention(text, mention)));
     found.sort_by_key(|value| (value.span.start, std::cmp::Reverse(value.span.end)));
     found.dedup_by(|next, kept| next.span.start < kept.span.end);
     let mut done = 0;
@@ -54,6 +42,21 @@ pub(in crate::score) fn values(text: &str) -> Vec<Value> {
         done = value.span.end;
     }
     found
+}
+
+/// Without its sign, if it ends in more than digits.
+fn from_mention(text: &str, mention: &Mention) -> Option<Value> {
+    let written = &text[mention.span.clone()];
+    let unsigned = match written.split_once(' ') {
+        Some((sign, rest)) if is_in("minus negative", sign) => rest,
+        _ => written.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '.'),
+    };
+    unsigned.ends_with(|c: char| c.is_alphanumeric() && !figure::is_digit(c)).then(|| Value {
+        span: mention.span.end - unsigned.len()..mention.span.end,
+        number: Some(mention.value.abs()),
+        scale: if unsigned.contains(figure::is_digit) { mention.scale } else { 0 },
+        is_ordinal: mention.kind == Kind::Ordinal,
+    })
 }
 
 fn sign_start(before: &str) -> Option<usize> {
@@ -72,9 +75,16 @@ fn in_words(text: &str) -> Vec<Value> {
     let mut found = Vec::<Value>::new();
     for word in words(text).filter(|word| !is_in("minus", word)) {
         let start = offset(text, word);
-        if found.last().is_none_or(|last| last.span.end <= start)
-            && let Some((number, length)) = number::words::read(&text[start..])
-        {
+        if found.last().is_some_and(|last| start < last.span.end) {
+            continue;
+        }
+        // Elsewhere than at the end, *once* is a conjunction and *twice* a factor.
+        let times = || {
+            let (_, count) =
+                ["once", "twice"].iter().zip(1..).find(|(name, _)| is_in(name, word))?;
+            words(&text[start..]).nth(1).is_none().then(|| (Number::from(count), word.len()))
+        };
+        if let Some((number, length)) = number::words::read(&text[start..]).or_else(times) {
             found.push(Value::new(start..start + length, Some(number)));
         }
     }
@@ -88,7 +98,13 @@ fn in_digits(text: &str) -> Vec<Value> {
     let mut rest = figures.as_slice();
     while let [(first, _), ..] = rest {
         let (count, number) = compound(text, rest);
-        if !text[..first.start].ends_with(|c: char| c.is_ascii_alphabetic() && c != 'x') {
+        // Not the 52 of *B52*, nor the 2 of *m^2*.
+        let before = &text[..first.start];
+        if !before
+            .strip_suffix('^')
+            .unwrap_or(before)
+            .ends_with(|c: char| c.is_ascii_alphabetic() && c != 'x')
+        {
             found.push(Value::new(first.start..rest[count - 1].0.end, number));
         }
         rest = &rest[count..];
@@ -98,34 +114,32 @@ fn in_digits(text: &str) -> Vec<Value> {
 
 /// How many of `figures` make up the first number, and its value.
 fn compound(text: &str, figures: &[(Range<usize>, String)]) -> (usize, Option<Number>) {
-    let digits = |index: usize| figures[index].1.as_str();
-    let gap = |index: usize| Some(&text[figures[index - 1].0.end..figures.get(index)?.0.start]);
-    let is_gap =
-        |index, gaps: &[&str]| index < figures.len() && gaps.contains(&gap(index).unwrap_or(""));
-    let parse = |text: String| text.parse::<Number>().ok();
-    let is_group = |&index: &usize| {
-        let whole = |index| digits(index).split('.').next().map_or(0, str::len);
-        is_gap(index, &[" ", "_", "'"])
-            && whole(index) == 3
-            && digits(index - 1).len() <= 3
-            && !digits(index - 1).contains('.')
+    let digits = |index: usize| figures.get(index).map_or("", |figure| &figure.1);
+    let gap = |index: usize| {
+        figures.get(index).map_or("", |next| &text[figures[index - 1].0.end..next.0.start])
     };
-    let groups = 1 + (1..).take_while(is_group).count();
-    if is_gap(1, &["/"]) && is_gap(2, &["/"]) {
-        (1, parse(digits(0).into()))
-    } else if is_gap(1, &["/"]) && !text[..figures[0].0.start].ends_with('/') {
-        (2, parse(format!("{}/{}", digits(0), digits(1))))
-    } else if is_gap(1, &[" "]) && is_gap(2, &["/"]) {
-        let fraction = parse(format!("{}/{}", digits(1), digits(2)));
-        (3, parse(digits(0).into()).zip(fraction).map(|(whole, fraction)| whole + fraction))
-    } else if is_gap(1, &["e", "E", "e+", "E+", "e-", "E-"]) {
-        (2, parse([digits(0), gap(1).unwrap_or(""), digits(1)].concat()))
-    } else if is_gap(1, &[" × ", "×", " x ", "x", " * ", "*"])
-        && digits(1) == "10"
-        && is_gap(2, &["^", "^-"])
-    {
-        (3, parse([digits(0), "e", &gap(2).unwrap_or("^")[1..], digits(2)].concat()))
-    } else {
-        (groups, parse((0..groups).map(digits).collect()))
+    let parse = |parts: &[&str]| parts.concat().parse::<Number>().ok();
+    let is_date = gap(2) == "/" || text[..figures[0].0.start].ends_with('/');
+    match (gap(1), gap(2)) {
+        ("/", _) if !is_date => (2, parse(&[digits(0), "/", digits(1)])),
+        (" " | " and ", "/") => {
+            let parts = parse(&[digits(0)]).zip(parse(&[digits(1), "/", digits(2)]));
+            (3, parts.map(|(whole, fraction)| whole + fraction))
+        }
+        ("e" | "E" | "e+" | "E+" | "e-" | "E-", _) => (2, parse(&[digits(0), gap(1), digits(1)])),
+        (times, "^" | "^-") if digits(1) == "10" && is_in("× x *", times.trim()) => {
+            (3, parse(&[digits(0), "e", &gap(2)[1..], digits(2)]))
+        }
+        _ => {
+            let is_group = |&index: &usize| {
+                let follows_group =
+                    digits(index - 1).len() <= 3 && !digits(index - 1).contains('.');
+                let is_three =
+                    digits(index).split('.').next().is_some_and(|three| three.len() == 3);
+                follows_group && is_three && matches!(gap(index), " " | "_" | "'")
+            };
+            let count = 1 + (1..).take_while(is_group).count();
+            (count, parse(&(0..count).map(digits).collect::<Vec<_>>()))
+        }
     }
 }
