@@ -10,6 +10,10 @@ use crate::results::grid::Grid;
 const BARS_WIDTH: usize = 60;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
+/// A histogram with more rows folds each stretch of sparse bins into one line.
+const UNFOLDED_ROWS: usize = 20;
+const SPARSE_PERCENT: f64 = 1.0;
+
 pub fn write_text(stats: &Stats, out: &mut impl Write) -> io::Result<()> {
     let is_numbered = stats.datasets.len() > 1;
     for (index, section) in stats.datasets.iter().map(Section::new).enumerate() {
@@ -36,21 +40,27 @@ fn write_histogram(histogram: &Histogram, out: &mut impl Write) -> io::Result<()
     let width = (BARS_WIDTH / shares.len()).saturating_sub(8).clamp(6, 40);
     let indent = histogram.bins.iter().map(|bin| bin.label.chars().count()).max().unwrap_or(0);
     writeln!(out, "\n{}", histogram.axis)?;
-    let mut write_row = |label: &str, cells: &mut dyn Iterator<Item = (String, String)>| {
+    let row = |label: &str, cells: &mut dyn Iterator<Item = (String, String)>| {
         let cells: String =
             cells.map(|(figure, bar)| format!(" {figure:>6} {bar:<width$}")).collect();
-        writeln!(out, "{label:>indent$}{}", cells.trim_end())
+        format!("{label:>indent$}{}", cells.trim_end())
     };
     if shares.len() > 1 {
-        write_row(
-            "",
-            &mut (1..=shares.len()).map(|number| (format!("[{number}]"), String::new())),
-        )?;
+        let numbers = (1..=shares.len()).map(|number| format!("[{number}]"));
+        writeln!(out, "{}", row("", &mut numbers.map(|number| (number, String::new()))))?;
     }
-    for (index, bin) in histogram.bins.iter().enumerate() {
-        let cell =
-            |shares: &Vec<f64>| (percent(shares[index]), bar(shares[index] / longest, width));
-        write_row(&bin.label, &mut shares.iter().map(cell))?;
+    let is_sparse = |&bin: &usize| shares.iter().all(|shares| shares[bin] < SPARSE_PERCENT);
+    let bins: Vec<usize> = (0..histogram.bins.len()).collect();
+    for run in bins.chunk_by(|a, b| is_sparse(a) && is_sparse(b)) {
+        if bins.len() > UNFOLDED_ROWS && run.len() > 2 {
+            writeln!(out, "{:>indent$}  {} bins, each under {SPARSE_PERCENT}%", "⋮", run.len())?;
+            continue;
+        }
+        for &bin in run {
+            let cell =
+                |shares: &Vec<f64>| (percent(shares[bin]), bar(shares[bin] / longest, width));
+            writeln!(out, "{}", row(&histogram.bins[bin].label, &mut shares.iter().map(cell)))?;
+        }
     }
     Ok(())
 }

@@ -38,7 +38,7 @@ pub(crate) struct StatsArgs {
     kind: Vec<Kind>,
 
     /// Widen the bins of 50 where it would take more of them than this
-    #[arg(long, value_name = "N", default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1000))]
     max_bins: u32,
 
     #[command(flatten)]

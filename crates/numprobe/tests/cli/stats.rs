@@ -57,3 +57,14 @@ fn texts_and_kinds_can_be_chosen() {
     assert!(none.starts_with("a.csv: 0 numbers in 0 passages and 2 questions"), "{none}");
     sandbox.run(&["stats", "a.csv", "--kind", "year"]).fails(2, &["CARDINAL"]);
 }
+
+#[test]
+fn the_terminal_folds_long_stretches_of_empty_bins() {
+    let sandbox = Sandbox::new();
+    sandbox.write("far.csv", "question,answer\n\"Add 5 goats and 3,010 hens.\",3015\n");
+    let text = sandbox.run(&["stats", "far.csv"]).ok();
+    assert!(
+        text.contains("59 bins, each under 1%") && text.contains("3,000–3,050  50.0%"),
+        "{text}"
+    );
+}
