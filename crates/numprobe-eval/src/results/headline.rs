@@ -11,12 +11,12 @@ struct Finding<'a> {
     interval: [f64; 2],
 }
 
-/// Speaks of the largest loss among those whose interval is clear of zero, or else of any.
+/// Speaks of the loss whose interval is furthest below zero, or failing that, of the worst change.
 pub(super) fn of(rows: &[Row]) -> String {
     let findings: Vec<_> = rows.iter().filter_map(Finding::of).collect();
     let rank = |finding: &Finding| {
-        let is_control = finding.row.perturbation == Perturbation::None;
-        (is_control, !finding.is_clear_loss(), finding.after - finding.before)
+        let moves_nothing = finding.row.perturbation == Perturbation::None;
+        (moves_nothing, finding.interval[1].min(0.0), finding.after - finding.before)
     };
     let worst =
         findings.iter().reduce(|worst, next| if rank(next) < rank(worst) { next } else { worst });
@@ -48,10 +48,10 @@ impl<'a> Finding<'a> {
             "the model gets {after:.1}% of the {count} {noun}{which} right, against {before:.1}% before"
         );
         if self.is_clear_loss() {
-            let rank = if is_one_of_several { ", the largest clear one" } else { "" };
+            let rank = if is_one_of_several { ", where its loss is clearest" } else { "" };
             let (loss, least, most) = (before - after, -high, -low);
             return format!(
-                "Under {label}, {scores}: a loss of {loss:.1} points{rank} \
+                "Under {label}{rank}, {scores}: a loss of {loss:.1} points \
                  (95% interval {least:.1} to {most:.1})."
             );
         }

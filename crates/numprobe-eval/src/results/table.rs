@@ -73,7 +73,8 @@ impl Results {
 
     /// The paper's Table 1.
     fn by_perturbation(&self) -> Grid {
-        let header = ["Perturbation", "Items", "Refused", "Failed", "EM", "F1", "Exact", "Change"];
+        let [em, f1, exact] = ["EM", "F1", "Exact"].map(|metric| format!("{metric:^12}"));
+        let header = ["Perturbation", "Items", "Refused", "Failed", &em, &f1, &exact, "Change"];
         self.grid(&header, |grid, index, form| {
             let original = self.original[index].all;
             let counts = [original.count, 0, self.items - original.count].map(|n| n.to_string());
@@ -93,7 +94,9 @@ impl Results {
 
     /// The paper's Table 3.
     fn by_form(&self) -> Grid {
-        let mut grid = Grid::new(&["Form", "Number", "Date", "Others", "All"]);
+        let [number, date, others, all] =
+            ["Number", "Date", "Others", "All"].map(|name| format!("{name:^16}"));
+        let mut grid = Grid::new(&["Form", &number, &date, &others, &all]);
         let line = |form: Form, by_type: [Option<Scores>; 3], all: Scores| {
             let cell = |scores: Option<Scores>| {
                 let scores = scores.map_or([None; 3], each);

@@ -68,7 +68,7 @@ impl WarningKind {
         let is_few = compared.count < FEW_ITEMS || compared.groups < FEW_GROUPS;
         match self {
             Self::TooFew => {
-                is_few.then(|| format!("has {} in {}", compared.count, compared.groups))
+                is_few.then(|| format!("has {} (groups: {})", compared.count, compared.groups))
             }
             Self::FewRight => {
                 let right = compared.before.exact? * compared.count as f64 / 100.0;

@@ -37,8 +37,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let (mut model, prompt) = (self.model.model()?, self.prompt.prompt(&self.reading)?);
+        let prompt = self.prompt.prompt(&self.reading)?;
         let items = self.reading.load(&self.data)?;
+        let mut model = self.model.model()?;
         let mut progress = Progress::default();
         let asked =
             predict(&items, &mut model, &prompt, self.form, &mut |event| progress.show(event))?;

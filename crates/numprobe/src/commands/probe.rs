@@ -92,9 +92,10 @@ impl Args {
         let Self { perturb: perturbations, form: forms, gold, seed, repeats, limit, shard, .. } =
             self;
         let probe = Probe {
-            model: self.model.model()?,
+            // In this order, so that a mistyped file is noticed before a model is fetched.
             prompt: self.prompt.prompt(&self.reading)?,
             items: self.reading.load(&self.data)?,
+            model: self.model.model()?,
             data: self.data,
             settings: Settings { perturbations, forms, gold, seed, repeats, limit, shard },
             out: self.out,

@@ -66,6 +66,24 @@ fn the_papers_rule_knows_no_operands_and_blames_a_right_model() {
 }
 
 #[test]
+fn an_alternative_that_cannot_be_carried_over_is_dropped_on_both_sides() {
+    let Some(farms) = Farms::new() else { return };
+    let number = |text| json!({"number": text, "spans": [], "date": {}});
+    let question = json!({
+        "query_id": "q", "question": "How many more hens than ducks are there?",
+        "answer": number("25"), "validated_answers": [number("25"), number("17")],
+    });
+    let passage = "The farm keeps 45 hens and 20 ducks.";
+    farms
+        .write("drop.json", json!({"p": {"passage": passage, "qa_pairs": [question]}}).to_string());
+    let model = r#"cmd:sed 's/"passage".*/"answer": 17}/'"#;
+    let results = farms.run(&["probe", "drop.json", "--model", model, "--json"]).json();
+    assert_eq!(results["original"][0]["all"]["exact"], 100.0);
+    let scaled = &row(&results, "factor:10")["operands"];
+    assert_eq!([&scaled["before"]["exact"], &scaled["change"]], [0.0, 0.0]);
+}
+
+#[test]
 fn failed_requests_are_left_out_and_asked_again() {
     let Some(farms) = Farms::new() else { return };
     farms.write("fail", "");
