@@ -57,7 +57,7 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any])
 
 def interleave(weight: torch.Tensor, heads: int) -> torch.Tensor:
     """Reorders each head's rows: transformers rotates its two halves, and llama.cpp neighbouring pairs."""
-    return weight.unflatten(0, (heads, 2, -1)).transpose(1, 2).flatten(0, 2)
+    return weight.reshape(heads, 2, -1, weight.shape[1]).transpose(1, 2).reshape(weight.shape)
 
 
 def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ use numprobe_core::{Error, Result};
 use serde_json::{Value, json};
 
 use super::beside;
-use crate::openai::Decoding;
+use crate::openai::{Api, Decoding};
 use crate::probe::Row;
 
 /// How each task file begins.
@@ -69,9 +69,9 @@ impl Task {
 }
 
 fn lm_eval(data: &Path, decoding: &Decoding) -> Result<Task> {
-    // lm-eval takes a relative path from the working directory, and any path as a glob pattern.
+    // lm-eval takes a relative path from the working directory, not from the task's.
     let absolute = std::path::absolute(data).map_err(Error::new)?;
-    let pattern = text(&absolute)?.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]");
+    let pattern = glob_pattern(&absolute)?;
     let stem = data.file_stem().unwrap_or_default().to_string_lossy();
     let name = format!("numprobe_{}", stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
     let mut decoding = decoding.clone();
@@ -81,10 +81,11 @@ fn lm_eval(data: &Path, decoding: &Decoding) -> Result<Task> {
     }
     let path = beside(data, "_task.yaml");
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let chat = if decoding.api == Api::Chat { " --apply_chat_template" } else { "" };
     let command = format!(
-        "lm_eval --model hf --model_args pretrained=MODEL --apply_chat_template --include_path {} \
+        "lm_eval --model hf --model_args pretrained=MODEL{chat} --include_path {} \
          --tasks {name} --log_samples --output_path results",
-        quoted(folder.unwrap_or(Path::new(".")))?
+        quoted(text(folder.unwrap_or(Path::new(".")))?)?
     );
     Ok(Task {
         text: render(include_str!("lm_eval.yaml.jinja"), &name, &pattern, &decoding),
@@ -96,8 +97,10 @@ fn lm_eval(data: &Path, decoding: &Decoding) -> Result<Task> {
 fn inspect(data: &Path, decoding: &Decoding) -> Result<Task> {
     let file = text(Path::new(data.file_name().unwrap_or_default()))?;
     let path = beside(data, "_task.py");
-    let command =
-        format!("inspect eval {} --model PROVIDER/MODEL --log-dir results", quoted(&path)?);
+    let command = format!(
+        "inspect eval {} --model PROVIDER/MODEL --log-dir results",
+        quoted(&glob_pattern(&path)?)?
+    );
     let text = render(include_str!("inspect.py.jinja"), "numprobe", file, decoding);
     Ok(Task { path, text, command })
 }
@@ -121,6 +124,11 @@ fn text(path: &Path) -> Result<&str> {
         .ok_or_else(|| Error::new("a task can name only a path in UTF-8").at(path.display()))
 }
 
-fn quoted(path: &Path) -> Result<String> {
-    Ok(shlex::try_quote(text(path)?).map_err(Error::new)?.into_owned())
+/// Both harnesses read a path as a pattern. This one matches `path` alone.
+fn glob_pattern(path: &Path) -> Result<String> {
+    Ok(text(path)?.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]"))
+}
+
+fn quoted(word: &str) -> Result<String> {
+    Ok(shlex::try_quote(word).map_err(Error::new)?.into_owned())
 }

@@ -43,7 +43,11 @@ impl Client {
             .max_idle_connections(concurrency.get())
             .max_idle_connections_per_host(concurrency.get())
             .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_global(Some(*timeout));
+            // By phase: an overall timeout would start a thread for each request, to look up the host.
+            .timeout_send_request(Some(*timeout))
+            .timeout_send_body(Some(*timeout))
+            .timeout_recv_response(Some(*timeout))
+            .timeout_recv_body(Some(*timeout));
         if endpoint.is_loopback() {
             config = config.proxy(None);
         }
@@ -160,7 +164,7 @@ impl Client {
         ];
         let (trouble, cause) = match error {
             BodyExceedsLimit(_) => (Trouble::Rejected, "its response is over 16 MB".to_owned()),
-            ureq::Error::Timeout(Timeout::Global) => {
+            ureq::Error::Timeout(phase) if *phase != Timeout::Connect => {
                 (Trouble::Timeout, "it took longer than --timeout".to_owned())
             }
             Io(cause) if BROKEN.contains(&cause.kind()) => (Trouble::Passing, cause.to_string()),

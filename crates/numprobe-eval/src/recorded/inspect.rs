@@ -1,7 +1,6 @@
 //! Inspect's logs: one JSON document, or a zip archive with a member for each sample.
 
-use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Read, Seek};
 
 use numprobe_core::answerer::Reply;
 use numprobe_core::data::without_nan;
@@ -62,7 +61,7 @@ pub(super) fn contents(mut samples: Vec<Sample>) -> Contents {
     Contents::Replies(found.collect())
 }
 
-pub(super) fn read_archive(file: File) -> Result<Contents> {
+pub(super) fn read_archive(file: impl Read + Seek) -> Result<Contents> {
     // Where a name is repeated, as after a retry, the archive's index keeps the last member.
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(Error::new)?;
     let mut samples = Vec::new();
@@ -83,4 +82,36 @@ fn read_sample(member: impl Read) -> Result<Sample> {
         return Err(Error::new("it is over the limit of 64 MB for a sample"));
     }
     serde_json::from_str(&without_nan(&text)).map_err(Error::new)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use zip::write::SimpleFileOptions;
+    use zip::{CompressionMethod, ZipWriter};
+
+    use super::*;
+
+    #[test]
+    fn the_last_member_of_a_repeated_name_is_read() {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, method, said) in [
+            ("samples/first", CompressionMethod::Deflated, "old"),
+            ("samples/again", CompressionMethod::Zstd, "new"),
+        ] {
+            let options = SimpleFileOptions::default().compression_method(method);
+            archive.start_file(format!("{name}_epoch_1.json"), options).unwrap();
+            write!(archive, r#"{{"id": 7, "output": {{"completion": "{said}"}}, "x": NaN}}"#)
+                .unwrap();
+        }
+        // The writer refuses a repeated name, so it is patched in.
+        let mut bytes = archive.finish().unwrap().into_inner();
+        while let Some(at) = bytes.windows(5).position(|window| window == b"again") {
+            bytes[at..at + 5].copy_from_slice(b"first");
+        }
+        let Ok(Contents::Replies(found)) = read_archive(Cursor::new(bytes)) else { panic!() };
+        let read: Vec<_> = found.into_iter().map(|found| (found.id, found.reply)).collect();
+        assert_eq!(read, [("7".to_owned(), Reply::Answer(vec!["new".into()]))]);
+    }
 }

@@ -21,11 +21,15 @@ pub(super) enum Contents {
     Other(&'static str),
 }
 
+const EMPTY: &str = "it is empty";
 const REQUESTS: &str = "it holds the requests: give the results of running them";
 const UNKNOWN: &str = "it is not a batch's results, an lm-eval samples file, an Inspect log, \
     or JSON Lines of id and answer";
 
 pub(super) fn read(path: &Path) -> Result<Contents> {
+    if path.metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
+        return Ok(Contents::Other(EMPTY));
+    }
     if is_archive(path) {
         return inspect::read_archive(File::open(path).map_err(Error::new)?);
     }
@@ -63,7 +67,7 @@ fn parse(text: &str) -> Result<Contents> {
         let (id, reply) = read.map_err(|cause| cause.at(&place))?;
         found.push(Found { id, reply, place });
     }
-    Ok(if found.is_empty() { Contents::Other("it is empty") } else { Contents::Replies(found) })
+    Ok(if found.is_empty() { Contents::Other(EMPTY) } else { Contents::Replies(found) })
 }
 
 enum Layout {
