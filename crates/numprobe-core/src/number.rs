@@ -161,7 +161,10 @@ impl FromStr for Number {
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.to_places(self.decimals().unwrap_or(ENDLESS_PLACES)))
+        match self.to_i64() {
+            Some(whole) => whole.fmt(f),
+            None => f.pad(&self.to_places(self.decimals().unwrap_or(ENDLESS_PLACES))),
+        }
     }
 }
 

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{script, style};
+use super::style;
 use crate::number::Number;
 
 /// What a number stands for, after OntoNotes.
@@ -65,15 +65,15 @@ impl Mention {
     }
 
     /// The text that replaces `figure_span` to make the mention's figure `figure`, in its style.
-    /// `text` is what the mention was found in.
+    /// `text` is what the mention was found in. `None` if that style cannot write the figure.
     pub fn rewritten(&self, text: &str, figure: &Number) -> Option<String> {
         let span = self.figure_span.clone()?;
         if figure.is_negative() || figure.decimals().is_none() {
             None
-        } else if text.get(span.clone())?.contains(script::is_digit) {
-            style::in_digits(text, span, figure)
-        } else {
+        } else if text.get(span.clone())?.starts_with(char::is_alphabetic) {
             style::in_words(text, span, &figure.shifted(self.scale))
+        } else {
+            style::in_digits(text, span, figure)
         }
     }
 }

@@ -17,11 +17,19 @@ struct Pass {
     blocks: Vec<Block>,
 }
 
-/// Rules in order, and for each word those that may fit a number right after and right before it.
+/// Rules in order, indexed by the number and the tokens beside it so that few need be tried.
 struct Block {
     rules: Vec<Rule>,
-    by_previous: Vec<RuleSet>,
-    by_next: Vec<RuleSet>,
+    by_previous: Index,
+    by_number: Index,
+    by_next: Index,
+}
+
+/// The rules that a token may fit, by its word and by each of its traits.
+struct Index {
+    by_word: Vec<RuleSet>,
+    by_trait: [RuleSet; Traits::BITS as usize],
+    for_any: RuleSet,
 }
 
 struct Rule {
@@ -84,16 +92,21 @@ impl Block {
         let mut blocks = Vec::new();
         while !rules.is_empty() {
             let rules: Vec<_> = rules.drain(..rules.len().min(RuleSet::BITS as usize)).collect();
-            let by_previous = index(rules.iter().map(|rule| &rule.before[..]), ids);
-            let by_next = index(rules.iter().map(|rule| &rule.after[..]), ids);
-            blocks.push(Self { rules, by_previous, by_next });
+            let index = |side: fn(&Rule) -> &[Element]| Index::of(rules.iter().map(side), ids);
+            blocks.push(Self {
+                by_previous: index(|rule| &rule.before),
+                by_number: index(|rule| std::slice::from_ref(&rule.number)),
+                by_next: index(|rule| &rule.after),
+                rules,
+            });
         }
         blocks
     }
 
     fn role(&self, tokens: &Tokens, at: usize) -> Option<Traits> {
-        let mut candidates = self.by_previous[usize::from(tokens.before(at, 1).id)]
-            & self.by_next[usize::from(tokens.at(at + 1).id)];
+        let mut candidates = self.by_previous.find(tokens.before(at, 1))
+            & self.by_number.find(tokens.at(at))
+            & self.by_next.find(tokens.at(at + 1));
         while candidates != 0 {
             let rule = &self.rules[candidates.trailing_zeros() as usize];
             if rule.number.fits(tokens.at(at))
@@ -108,21 +121,36 @@ impl Block {
     }
 }
 
-/// For each word, which of `sides` may open with it.
-fn index<'a>(sides: impl Iterator<Item = &'a [Element]>, ids: usize) -> Vec<RuleSet> {
-    let (mut by_word, mut for_any) = (vec![0; ids], 0);
-    for (bit, side) in sides.enumerate() {
-        let first_required = side.iter().position(|element| !element.is_optional);
-        let words = first_required
-            .and_then(|last| side[..=last].iter().map(Element::words).collect::<Option<Vec<_>>>());
-        match words {
-            Some(words) => {
-                words.concat().into_iter().for_each(|id| by_word[usize::from(id)] |= 1 << bit)
+impl Index {
+    /// `sides` holds, for each rule, the elements that open with the token.
+    fn of<'a>(sides: impl Iterator<Item = &'a [Element]>, ids: usize) -> Self {
+        let mut index = Self { by_word: vec![0; ids], by_trait: [0; _], for_any: 0 };
+        for (rule, side) in sides.enumerate() {
+            let first_required = side.iter().position(|element| !element.is_optional);
+            let tests = first_required.and_then(|last| {
+                side[..=last].iter().map(Element::positive_test).collect::<Option<Vec<_>>>()
+            });
+            index.for_any |= RuleSet::from(tests.is_none()) << rule;
+            for test in tests.into_iter().flatten() {
+                test.words.iter().for_each(|&id| index.by_word[usize::from(id)] |= 1 << rule);
+                bits(test.traits).for_each(|bit| index.by_trait[bit] |= 1 << rule);
             }
-            None => for_any |= 1 << bit,
         }
+        index
     }
-    by_word.into_iter().map(|rules: RuleSet| rules | for_any).collect()
+
+    fn find(&self, token: &Token) -> RuleSet {
+        let by_word = self.for_any | self.by_word[usize::from(token.id)];
+        bits(token.traits).fold(by_word, |rules, bit| rules | self.by_trait[bit])
+    }
+}
+
+fn bits(mut traits: Traits) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (traits != 0).then_some(traits.trailing_zeros() as usize)?;
+        traits &= traits - 1;
+        Some(bit)
+    })
 }
 
 /// Whether `elements` fit the tokens beside `from`, going in `direction`.
@@ -169,12 +197,8 @@ impl Element {
         })
     }
 
-    /// Words that include all that it fits, if there is such a list.
-    fn words(&self) -> Option<&[WordId]> {
-        self.tests
-            .iter()
-            .find(|test| test.traits == 0 && !test.is_negated)
-            .map(|test| &test.words[..])
+    fn positive_test(&self) -> Option<&Test> {
+        self.tests.iter().find(|test| !test.is_negated)
     }
 }
 
@@ -185,6 +209,7 @@ impl Test {
             match choice.strip_prefix('@').map(|name| (name, lexicon.list(name))) {
                 Some((_, Some(words))) => test.words.extend(words),
                 Some((name, None)) => test.traits |= traits::named(name)?,
+                None if choice.len() > 1 && choice.contains(['!', '~', '?']) => return None,
                 None => test.words.push(lexicon.entry(choice).id),
             }
         }

@@ -60,6 +60,10 @@ pub(super) fn in_digits(text: &str, span: Range<usize>, figure: &Number) -> Opti
         Some(", ") => Some(","),
         separator => separator,
     };
+    // With one point and no comma, *123.456* would be read as a decimal.
+    if separator == Some(".") && places == 0 && (4..7).contains(&whole.len()) {
+        return None;
+    }
     let mut new = match separator {
         _ if old.whole_digits == 0 && whole == "0" => String::new(),
         Some(separator) => grouped(whole, separator, old.group_width),

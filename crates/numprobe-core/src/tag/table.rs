@@ -88,7 +88,7 @@ fn mark_table(tokens: &mut Tokens, cells: &[Cell]) {
         let Some(at) = cell.number else { continue };
         let (row, column) = (rows[cell.row], columns[cell.column]);
         let is_heading = cell.row < heading_rows || cell.column == 0;
-        let is_year = is_heading || has_commas || row.holds_years() || column.holds_years();
+        let is_year = is_heading || has_commas || row.holds_years(2) || column.holds_years(1);
         tokens.list[at].traits |= ALONE | if is_year { AMONG_YEARS } else { 0 };
         if !is_heading {
             tokens.list[at].traits |= among(row, column, columns[0]);
@@ -118,8 +118,8 @@ impl Line {
         }
     }
 
-    fn holds_years(self) -> bool {
-        self.years > 1 && self.amounts == 0
+    fn holds_years(self, at_least: usize) -> bool {
+        self.years >= at_least && self.amounts == 0
     }
 }
 

@@ -164,6 +164,8 @@ impl Cutter<'_, '_> {
             if entry.traits & FUNCTION == 0 && looks_plural(word) { LOWER | PLURAL } else { LOWER }
         } else if opens_sentence {
             0
+        } else if (2..=4).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_uppercase()) {
+            PROPER | ACRONYM
         } else {
             PROPER
         };

@@ -31,6 +31,8 @@ traits! {
     LOWER
     /// Capitalised, and not for opening a sentence.
     PROPER
+    /// Two to four capitals.
+    ACRONYM
     /// A word in lower case that looks like a plural.
     PLURAL
 

@@ -28,7 +28,8 @@ pub(super) fn read(tokens: &Tokens, at: usize) -> Option<Found> {
     };
     let figure_span = Some(tokens.at(at).start..tokens.at(end - 1).end);
     let found = Found { end, value, scale: 0, figure_span, traits };
-    if point == end && tokens.at(end).is(GLUED) && tokens.says(end, &ORDINAL_ENDINGS) {
+    let has_ending = tokens.at(end).is(GLUED) && tokens.says(end, &ORDINAL_ENDINGS);
+    if point == end && (has_ending || tokens.written(end) == "th") {
         return Some(Found::fixed(found.value, end + 1, NTH));
     }
     let is_money = tokens.before(at, 1).is(CURRENCY);
@@ -112,6 +113,9 @@ fn grouped_by_spaces(tokens: &Tokens, at: usize) -> Option<usize> {
             && markup::first_char(gap(index)).is_some_and(|space| space.1 == gap(index).len())
             && !gap(index).starts_with(['\t', '<', '['])
     };
+    if tokens.before(at, 1).is(DIGITS) && width(tokens, at - 1) == 3 {
+        return None;
+    }
     let end = (at + 1..).take(MAX_DIGITS / 3).take_while(is_group).last()? + 1;
     let before = tokens.before(at, 1);
     let is_certain =
@@ -132,7 +136,7 @@ fn grouped_by_spaces(tokens: &Tokens, at: usize) -> Option<usize> {
     (is_certain || !stands_apart && !before.is(DIGITS)).then_some(end)
 }
 
-/// *12,5 %* and *0,5*. Elsewhere such a comma is taken to divide two numbers.
+/// *12,5 %* and *3,05*. Elsewhere such a comma is taken to divide two numbers.
 fn has_decimal_comma(tokens: &Tokens, at: usize) -> bool {
     let next = tokens.at(at + 3);
     let is_measured =
@@ -142,7 +146,7 @@ fn has_decimal_comma(tokens: &Tokens, at: usize) -> bool {
     tokens.joins_digits(at + 1, ',')
         && !tokens.joins_digits(at + 3, ',')
         && !tokens.joins_digits(at + 3, '.')
-        && (is_short || tokens.written(at) == "0")
+        && is_short
 }
 
 fn digits<'a>(tokens: &Tokens<'a>, at: usize) -> impl Iterator<Item = u8> + use<'a> {

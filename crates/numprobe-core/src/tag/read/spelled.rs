@@ -9,7 +9,7 @@ use crate::tag::traits::*;
 pub(super) fn read(tokens: &Tokens, at: usize) -> Option<Found> {
     let first = tokens.at(at);
     let is_article = tokens.says(at, &["a", "an"]);
-    if first.value.is_none() && !is_article {
+    if matches!(first.value, None | Some(Word::And | Word::Point)) && !is_article {
         return None;
     }
     if tokens.says(at, &["dozen", "dozens"]) {
