@@ -9,7 +9,9 @@ pub(super) fn negative_from(tokens: &Tokens, at: usize) -> Option<usize> {
         return None;
     }
     // *-$4* and *-US$4*.
-    let currency = (1..=2).take_while(|&distance| tokens.before(at, distance).is(CURRENCY)).count();
+    let symbol = tokens.before(at, 1);
+    let has_owner = symbol.is(GLUED) && tokens.before(at, 2).is(WORD);
+    let currency = if symbol.is(CURRENCY) { 1 + usize::from(has_owner) } else { 0 };
     let before = at.checked_sub(currency + 1)?;
     if is_minus(tokens, before) {
         Some(tokens.at(before).start)
@@ -22,9 +24,7 @@ fn is_minus(tokens: &Tokens, at: usize) -> bool {
     let (token, before) = (tokens.at(at), tokens.before(at, 1));
     if token.mark != '-' {
         // *His age minus 5* and *plus or minus 5* have no sign.
-        let opens_phrase = before.is(BREAK)
-            || matches!(before.mark, '.' | '(' | ':' | '=')
-            || tokens.says(at.wrapping_sub(1), &["is", "was", "of", "to", "at", "from", "for"]);
+        let opens_phrase = before.is(BREAK | BEFORE_SIGN);
         let is_measure = tokens.says(at + 2, &["percent", "degrees"])
             && before.is(WORD)
             && !before.is(PERCENT_SIGN | UNIT)
@@ -32,20 +32,14 @@ fn is_minus(tokens: &Tokens, at: usize) -> bool {
         return tokens.says(at, &["negative"])
             || tokens.says(at, &["minus"]) && (opens_phrase || is_measure);
     }
-    let is_after_number = before.is(NUMBER)
-        || before.is(PERCENT_SIGN | CURRENCY)
-            && tokens.before(at, 2).is(NUMBER)
-            && !before.is(CURRENCY);
+    let is_after_number = before.is(NUMBER | PERCENT_SIGN);
     let may_follow = if token.is(GLUED) {
         matches!(before.mark, '(' | '[' | '=' | ':' | '"' | '~' | '|')
             || before.is(CURRENCY) && !tokens.before(at, 2).is(NUMBER)
             || before.mark == ',' && !before.is(GLUED)
     } else {
         // A true minus sign after a year is still a sign: *in 2009 −3%*.
-        !is_after_number
-            || token.is(OPENS_LINE)
-            || tokens.written(at) == "−" && before.is(DATE)
-            || !before.is(NUMBER | PERCENT_SIGN)
+        !is_after_number || token.is(OPENS_LINE) || tokens.written(at) == "−" && before.is(DATE)
     };
     tokens.at(at + 1).is(GLUED) && may_follow
 }

@@ -64,9 +64,12 @@ fn lone_number(tokens: &Tokens, cell: Range<usize>) -> Option<usize> {
 }
 
 fn mark_table(tokens: &mut Tokens, cells: &[Cell]) {
-    let is_amount =
-        |cell: &&Cell| cell.column > 0 && cell.number.is_some_and(|at| !tokens.at(at).is(RECENT));
-    let heading_rows = cells.iter().find(is_amount).map_or(1, |cell| cell.row);
+    let is_data = |cell: &&Cell| {
+        cell.number.is_some_and(|at| {
+            if cell.column == 0 { cell.row > 0 } else { !tokens.at(at).is(RECENT) }
+        })
+    };
+    let heading_rows = cells.iter().find(is_data).map_or(1, |cell| cell.row);
     let mut rows = vec![Line::default(); cells.last().map_or(0, |cell| cell.row + 1)];
     let mut columns =
         vec![Line::default(); cells.iter().map(|cell| cell.column + 1).max().unwrap_or(0)];

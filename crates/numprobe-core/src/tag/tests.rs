@@ -11,7 +11,8 @@ use crate::number::{MAX_DIGITS, Number};
 fn check(cases: &[(&str, &str)]) {
     let show = |mention: &Mention| format!("{}{:?}", &mention.kind.name()[..1], mention.value);
     let read = |text| mentions(text).iter().map(show).collect::<Vec<_>>().join(" ");
-    let wrong: Vec<_> = cases.iter().map(|case| (case, read(case.0))).filter(|(case, got)| case.1 != got).collect();
+    let wrong: Vec<_> =
+        cases.iter().map(|case| (case, read(case.0))).filter(|(case, got)| case.1 != got).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -42,6 +43,7 @@ fn reads_words_and_fractions() {
         ("two-thirds of it on a third try", "C2/3 O3"),
         ("3/8 of 1½ cups, then 14/22 passes", "C0.375 Q1.5 C14 C22"),
         ("half of it came in the second half", "C0.5 O2"),
+        ("5\n\nmillion, but 5\nmillion", "C5 C5000000"),
         ("a dozen eggs and 4 dozen buns", "C12 C4 C12"),
         ("paid 6 dollars and 20 cents", "M6.2"),
         ("one of them took each one, and one apple", "C1"),
@@ -67,6 +69,7 @@ fn tells_a_year_from_an_amount() {
         ("a 1000-piece puzzle from the 2000 season", "C1000 D2000"),
         ("The siege (1521–22) and the 2016 elections", "D1521 D22 D2016"),
         ("between 1200 and 1600 men", "C1200 C1600"),
+        ("In 1709, 1300 men left. What is 2019 minus 1500?", "D1709 C1300 C2019 C1500"),
         ("in 2005 dollars", "D2005"),
     ]);
 }
@@ -98,7 +101,10 @@ fn leaves_names_and_markup_alone() {
 #[test]
 fn reads_tables() {
     check(&[
-        (" | 2020 | Change (%)\nSales (1) | $1,900 | 4.5\nCosts | (310) | (2.0)", "D2020 M1900 P4.5 M-310 P-2"),
+        (
+            " | 2020 | Change (%)\nSales (1) | $1,900 | 4.5\nCosts | (310) | (2.0)",
+            "D2020 M1900 P4.5 M-310 P-2",
+        ),
         ("year | staff\n2011 | 1987\n2012 | 2140\n2013 | 2014", "D2011 C1987 D2012 C2140 D2013"),
         ("Bond | Due | Sum\nA | 2031 | 50\nB | 2034 | 70", "D2031 C50 D2034 C70"),
         (" | Now\nMargin (%) | 31\nLife (in years) | 4\nShops | 9", "P31 D4 C9"),
@@ -115,9 +121,27 @@ fn a_longer_run_of_digits_is_plain_text() {
 /// A step that looked at the rest of the text from each token would not end here.
 #[test]
 fn gets_through_long_repetitions() {
-    for unit in ["9", "1-", "1,", "1.", "11,", "111 ", "one ", "one hundred and ", "decillion ", "1 | ", "1 | 1\n", "<a", "a@", "(1"] {
+    for unit in [
+        "9",
+        "1-",
+        "1,",
+        "1.",
+        "11,",
+        "111 ",
+        "one ",
+        "one hundred and ",
+        "decillion ",
+        "1 | ",
+        "1 | 1\n",
+        "<a",
+        "a@",
+        "(1",
+    ] {
         let text = unit.repeat(60_000 / unit.len());
-        assert!(mentions(&text).windows(2).all(|pair| pair[0].span.end <= pair[1].span.start), "{unit}");
+        assert!(
+            mentions(&text).windows(2).all(|pair| pair[0].span.end <= pair[1].span.start),
+            "{unit}"
+        );
     }
 }
 
@@ -149,7 +173,9 @@ fn rewrites_in_the_old_style() {
     ] {
         assert_eq!(with_figure(old, &figure.parse().unwrap()).as_deref(), Some(new));
     }
-    for (old, figure) in [("3/4 of it", "2"), ("a dozen men", "13"), ("45 men", "1/3"), ("45 men", "1e1000")] {
+    for (old, figure) in
+        [("3/4 of it", "2"), ("a dozen men", "13"), ("45 men", "1/3"), ("45 men", "1e1000")]
+    {
         assert_eq!(with_figure(old, &figure.parse().unwrap()), None);
     }
 }
@@ -160,12 +186,18 @@ fn pieces_hold_the_mentions_of_the_whole() {
     let mut pieces = Pieces::new(text.as_bytes());
     let (mut joined, mut found, mut count) = (String::new(), Vec::new(), 0);
     while let Some(piece) = pieces.read().unwrap() {
-        found.extend(piece.mentions.into_iter().map(|m| (joined.len() + m.span.start, m.kind, m.value)));
+        found.extend(
+            piece.mentions.into_iter().map(|m| (joined.len() + m.span.start, m.kind, m.value)),
+        );
         joined += piece.text;
         count += 1;
     }
     assert!(count > 1 && joined == text);
-    assert!(found.into_iter().eq(mentions(&text).into_iter().map(|m| (m.span.start, m.kind, m.value))));
+    assert!(found.into_iter().eq(mentions(&text).into_iter().map(|m| (
+        m.span.start,
+        m.kind,
+        m.value
+    ))));
 }
 
 #[test]
@@ -204,7 +236,7 @@ proptest! {
         old in select(vec!["7", "45", "12000", "1,200", "64 000", "90, 000", "7,65,432", "4'100", "2.50", ".5", "٤٥", "3 million", "2.5bn", "-13", "six", "a hundred and six", "twenty million", "two thousand and six"]),
         around in select(vec![("They had ", " men."), ("It ran ", " km"), ("a ", "-yard gain"), ("Debt | ", " | 4")]),
         digits in "[1-9][0-9]{0,10}",
-        places in 0..3,
+        places in 0..3i32,
     ) {
         let text = [around.0, old, around.1].concat().replace("a a ", "a ");
         let figure = digits.parse::<Number>().unwrap().shifted(-places);

@@ -83,7 +83,8 @@ impl<'a> Tokens<'a> {
 fn is_wrapped(line: &str, next: &str) -> bool {
     let runs_on = line.trim_end().ends_with(|c: char| c.is_alphabetic() || c == ',')
         || next.starts_with(char::is_lowercase);
-    runs_on && !line.contains(CELL_DIVIDER) && !next.contains(CELL_DIVIDER)
+    let is_prose = |line: &str| !line.trim().is_empty() && !line.contains(CELL_DIVIDER);
+    runs_on && is_prose(line) && is_prose(next)
 }
 
 struct Cutter<'a, 'b> {

@@ -51,6 +51,10 @@ traits! {
     /// A word of grammar: a preposition, pronoun, conjunction or auxiliary.
     FUNCTION
     DOMAIN
+    BEFORE_SIGN
+    BEFORE_SHARE
+    AFTER_SHARE
+    BEFORE_PART
 
     NUMBER
     /// Digits and nothing else.

@@ -2,6 +2,7 @@
 
 mod data;
 mod forms;
+mod numbers;
 mod probe;
 mod score;
 mod stats;

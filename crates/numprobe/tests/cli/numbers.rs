@@ -10,7 +10,8 @@ fn numbers(flags: &[&str], text: impl AsRef<[u8]>) -> Finished {
 
 /// The figures on the last line that a Python script prints.
 fn figures(script: &str, args: &[&str]) -> Value {
-    let output = finish(Command::new("python3").args(["-B", script, NUMPROBE]).args(args), b"").ok();
+    let output =
+        finish(Command::new("python3").args(["-B", script, NUMPROBE]).args(args), b"").ok();
     serde_json::from_str(output.lines().last().unwrap()).unwrap()
 }
 
@@ -58,11 +59,17 @@ fn reads_the_awkward_cases() {
         for wanted in case["numbers"].as_array().unwrap() {
             let written = wanted["text"].as_str().unwrap();
             at += text[at..].find(written).unwrap() + written.len();
-            let [start, end] = [at - written.len(), at].map(|at| Some(text[..at].chars().count() as u64));
-            let overlaps = |mention: &&Value| mention["start"].as_u64() < end && start < mention["end"].as_u64();
+            let [start, end] =
+                [at - written.len(), at].map(|at| Some(text[..at].chars().count() as u64));
+            let overlaps = |mention: &&Value| {
+                mention["start"].as_u64() < end && start < mention["end"].as_u64()
+            };
             let got = found.iter().find(overlaps).unwrap_or(&Value::Null);
             assert_eq!(got["kind"], wanted["kind"], "{written} in {text}");
-            assert!(wanted["value"].is_null() || got["value"] == wanted["value"], "{got} in {text}");
+            assert!(
+                wanted["value"].is_null() || got["value"] == wanted["value"],
+                "{got} in {text}"
+            );
         }
     }
 }
@@ -75,14 +82,18 @@ fn gives_the_labelled_kinds() {
     for labels in [labels, held_out] {
         let figures = figures(&check, &[&data, &labels]);
         let figure = |name: &str| figures[name].as_f64().unwrap();
-        let is_good = figure("accuracy") >= 93.0 && figure("missed") <= 4.0 && figure("wrongly_movable") <= 2.0;
+        let is_good = figure("accuracy") >= 93.0
+            && figure("missed") <= 4.0
+            && figure("wrongly_movable") <= 2.0;
         assert!(is_good, "{labels}: {figures}");
     }
 }
 
 #[test]
 fn agrees_with_wikiwars_and_recognizers_text() {
-    let [Some(wars), Some(cases)] = ["data/wikiwars", "data/recognizers-text"].map(shared) else { return };
+    let [Some(wars), Some(cases)] = ["data/wikiwars", "data/recognizers-text"].map(shared) else {
+        return;
+    };
     let check = repository().join("scripts/check_tagger.py").display().to_string();
     let figures = figures(&check, &[&wars, &cases]);
     assert!(figures["date_digits_movable"].as_f64().unwrap() <= 1.0, "{figures}");

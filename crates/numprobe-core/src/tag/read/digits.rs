@@ -104,7 +104,7 @@ fn grouped_by_points(tokens: &Tokens, at: usize) -> Option<usize> {
     (is_grouped && !tokens.joins_digits(end, '.')).then_some(end)
 }
 
-/// *180 000*, but not *two* in *2 100-yard games* or a day in *on May 5 300 men left*.
+/// *180 000*, but not *2 100-yard games* or *on May 5 300 men left*.
 fn grouped_by_spaces(tokens: &Tokens, at: usize) -> Option<usize> {
     let gap = |index: usize| &tokens.text[tokens.at(index - 1).end..tokens.at(index).start];
     let is_group = |&index: &usize| {
@@ -117,23 +117,27 @@ fn grouped_by_spaces(tokens: &Tokens, at: usize) -> Option<usize> {
         return None;
     }
     let end = (at + 1..).take(MAX_DIGITS / 3).take_while(is_group).last()? + 1;
-    let before = tokens.before(at, 1);
     let is_certain =
         gap(at + 1) != " " || (at + 1..end).any(|group| opens_with_zero(tokens, group));
-    let stands_apart = before.is(MONTH)
-        || before.is(PROPER) && !before.is(CURRENCY) && end == at + 2
-        || tokens.at(at).is(GLUED)
-            && matches!(before.mark, ':' | '/' | '-')
-            && tokens.before(at, 2).is(DIGITS)
-        || tokens.at(end).mark == '-' && tokens.is_glued(end + 1, WORD)
+    (is_certain || !are_several(tokens, at, end)).then_some(end)
+}
+
+/// Whether runs of digits that only spaces divide look like several numbers.
+fn are_several(tokens: &Tokens, at: usize, end: usize) -> bool {
+    let (before, after) = (tokens.before(at, 1), tokens.at(end));
+    let is_pair = end == at + 2;
+    let first_is_taken = before.is(MONTH)
+        || before.is(PROPER) && !before.is(CURRENCY) && is_pair
+        || tokens.joins_digits(at.wrapping_sub(1), before.mark) && tokens.before(at, 2).is(DIGITS);
+    let last_describes = after.mark == '-' && tokens.is_glued(end + 1, WORD)
+        || after.is(UNIT) && !after.is(PLURAL) && tokens.written(end).len() > 3;
+    let is_list = before.is(DIGITS)
+        || after.is(DIGITS)
         || tokens.joins_digits(end, ',')
-        || tokens.at(end).is(DIGITS)
-        || end > at + 2 && width(tokens, at) == 3
-        || end == at + 2
-            && width(tokens, at) == 1
-            && tokens.at(end).is(UNIT)
-            && !tokens.at(end).is(PLURAL);
-    (is_certain || !stands_apart && !before.is(DIGITS)).then_some(end)
+        || !is_pair && (at..end).all(|group| tokens.written(group).ends_with("00"));
+    let may_count =
+        is_pair && width(tokens, at) < 3 && !tokens.says(at.wrapping_sub(1), &["a", "an"]);
+    first_is_taken || is_list || may_count && last_describes
 }
 
 /// *12,5 %* and *3,05*. Elsewhere such a comma is taken to divide two numbers.

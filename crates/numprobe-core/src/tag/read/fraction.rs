@@ -58,8 +58,9 @@ fn slashed(tokens: &Tokens, at: usize) -> Option<Found> {
     let is_share = above < 1000
         && below <= 1000
         && tokens.says(at + 3, &["of", "as", "times", "more", "less"]);
-    let is_common =
-        above < below && matches!(below, 2..=10 | 12 | 16) || above.max(below) < 10 && above != below || above == 1 && below <= 1000;
+    let is_common = above < below && matches!(below, 2..=10 | 12 | 16)
+        || above.max(below) < 10 && above != below
+        || above == 1 && below <= 1000;
     (has_ending || is_share || is_common)
         .then(|| ratio(above.into(), below.into(), at + 3 + usize::from(has_ending)))?
 }
@@ -82,7 +83,8 @@ pub(super) fn in_words(tokens: &Tokens, at: usize) -> Option<Found> {
         && !tokens.says(last + 2, &["play", "football"])
         && !tokens.says(last + 3, &["game"]);
     let ends_phrase = next.is(FUNCTION) || !next.is(WORD | DIGITS) && next.mark != '-';
-    let is_share = is_of || next.is(UNIT | BREAK) || ends_phrase && follows_degree(tokens, at);
+    let is_share =
+        is_of || next.is(UNIT | BREAK) || ends_phrase && tokens.before(at, 1).is(BEFORE_SHARE);
     let is_fraction = match tokens.written(last).to_ascii_lowercase().as_str() {
         _ if found.end > last + 1 => true,
         "half" if after == at => is_lone_half(tokens, at),
@@ -96,13 +98,14 @@ pub(super) fn in_words(tokens: &Tokens, at: usize) -> Option<Found> {
         }
         "half" => next.mark != '-' || tokens.at(last + 2).is(UNIT),
         // *A third attempt*, *one fourth-down pass*.
-        _ => tokens.at(last).is(PART_WORD) || is_hyphenated || is_share || ends_phrase && !tokens.says(at, &["a", "an"]),
+        _ => {
+            tokens.at(last).is(PART_WORD)
+                || is_hyphenated
+                || is_share
+                || ends_phrase && !tokens.says(at, &["a", "an"])
+        }
     };
     is_fraction.then_some(found)
-}
-
-fn follows_degree(tokens: &Tokens, at: usize) -> bool {
-    tokens.says(at.wrapping_sub(1), &["by", "about", "nearly", "almost", "over", "than", "only", "least", "and"])
 }
 
 fn is_after_number(tokens: &Tokens, at: usize) -> bool {
@@ -111,23 +114,17 @@ fn is_after_number(tokens: &Tokens, at: usize) -> bool {
 
 /// *Half of them*, but not *the second half*.
 fn is_lone_half(tokens: &Tokens, at: usize) -> bool {
-    let before =
-        if tokens.before(at, 1).mark == '-' { at.wrapping_sub(2) } else { at.wrapping_sub(1) };
-    let is_period = tokens.at(before).is(ORDINAL_WORD)
-        || tokens.says(before, &ORDINAL_ENDINGS)
-        || tokens.says(
-            before,
-            &[
-                "the", "that", "each", "latter", "last", "opening", "northern", "southern",
-                "eastern", "western",
-            ],
-        );
-    let is_compound = tokens.at(at + 1).mark == '-' && !tokens.at(at + 2).is(UNIT)
-        || tokens.says(at + 1, &["time"]);
-    let is_share = tokens.says(at + 1, &["of", "a", "an", "as", "the", "his", "her", "its", "their", "that", "what", "are", "were"])
-        || tokens.at(at + 1).mark == '-'
-        || follows_degree(tokens, at);
-    is_share && !is_period && !is_compound
+    let before = at.wrapping_sub(if tokens.before(at, 1).mark == '-' { 2 } else { 1 });
+    let is_part =
+        tokens.at(before).is(ORDINAL_WORD | BEFORE_PART) || tokens.says(before, &ORDINAL_ENDINGS);
+    let is_share = match tokens.at(at + 1).mark {
+        '-' => tokens.at(at + 2).is(UNIT) || tokens.says(at + 2, &["hour"]),
+        _ => {
+            tokens.at(at + 1).is(AFTER_SHARE)
+                || tokens.at(before).is(BEFORE_SHARE) && !tokens.says(at + 1, &["time"])
+        }
+    };
+    is_share && !is_part
 }
 
 fn over_denominator(above: Number, tokens: &Tokens, at: usize) -> Option<Found> {
@@ -193,8 +190,10 @@ fn following(found: &Found, tokens: &Tokens) -> Option<Found> {
             scaled(ratio(1.into(), 2.into(), at + 3)?, tokens)
         } else {
             // *Tom has 4 and a third of them are red*.
-            let opens_clause =
-                |part: &Found| tokens.says(part.end, &["of", "as"]) || tokens.says(at, &["half"]) && !tokens.at(part.end).is(PLURAL);
+            let opens_clause = |part: &Found| {
+                tokens.says(part.end, &["of", "as"])
+                    || tokens.says(at, &["half"]) && !tokens.at(part.end).is(PLURAL)
+            };
             in_words(tokens, at)
                 .or_else(|| in_digits(tokens, at))
                 .filter(|part| !opens_clause(part))?
