@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::ColorChoice;
+use numprobe_core::output::printable;
 use numprobe_core::tag::{Kind, Piece, Pieces};
 
 /// Each kind with the terminal's code for its style. Those that may move are bold and underlined.
@@ -107,16 +108,8 @@ fn write_marked(piece: &Piece, in_colour: bool, out: &mut impl Write) -> io::Res
     write_harmless(&piece.text[written..], out)
 }
 
-/// Shows control characters instead of letting the terminal obey them.
 fn write_harmless(text: &str, out: &mut impl Write) -> io::Result<()> {
-    let mut written = 0;
-    for (at, control) in text.match_indices(|c: char| c.is_control() && c != '\n' && c != '\t') {
-        // A carriage return is dropped: on its own it would overwrite the line.
-        let shown = if control == "\r" { "" } else { control };
-        write!(out, "{}{}", &text[written..at], shown.escape_default())?;
-        written = at + control.len();
-    }
-    out.write_all(&text.as_bytes()[written..])
+    out.write_all(printable(&text.replace("\r\n", "\n")).as_bytes())
 }
 
 fn write_legend(out: &mut impl Write) -> io::Result<()> {
