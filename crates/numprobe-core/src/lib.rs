@@ -4,6 +4,7 @@
 
 pub mod answerer;
 pub mod data;
+mod derive;
 mod error;
 pub mod form;
 pub mod hash;

@@ -97,6 +97,16 @@ impl Number {
         if whole.is_zero() { 1 } else { whole.ilog(&UBig::from(10u8)) as u32 + 1 }
     }
 
+    /// The power of ten of the last digit that is not zero: 2 for 4,500 and −1 for 0.3.
+    pub(crate) fn last_place(&self) -> i32 {
+        match self.decimals() {
+            Some(0) => {
+                self.0.numerator().unsigned_abs().remove(&UBig::from(10u8)).unwrap_or(0) as i32
+            }
+            places => -(places.unwrap_or(ENDLESS_PLACES) as i32),
+        }
+    }
+
     /// Writes exactly `places` decimals, rounding or padding.
     pub fn to_places(&self, places: u32) -> String {
         let scaled = self.shifted(places as i32).0.round();

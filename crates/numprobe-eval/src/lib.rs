@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and changes without notice. Use the `numprobe` crate.
 
+pub mod audit;
 pub mod chart;
 pub mod command;
 pub mod compare;

@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Answer, Rounding};
+use crate::data::{Answer, Item, Rounding};
 use crate::tag::Kind;
 
 /// An item after a perturbation, before any surface form.
@@ -24,6 +24,24 @@ pub struct Variant {
     /// The digits before the point in the longest operand, before and after.
     pub operand_digits: Option<(u32, u32)>,
     pub edits: Vec<Edit>,
+}
+
+impl Variant {
+    pub(super) fn unchanged(item: &Item) -> Self {
+        Self {
+            passage: item.passage.to_string(),
+            question: item.question.clone(),
+            answers: item.answers.clone(),
+            original_answers: item.answers.clone(),
+            rounding: item.rounding.clone(),
+            original_rounding: item.rounding.clone(),
+            effect: None,
+            derivation: None,
+            operation: None,
+            operand_digits: None,
+            edits: Vec::new(),
+        }
+    }
 }
 
 /// One rewritten number. Offsets count code points of the original text.
@@ -106,6 +124,14 @@ pub enum Refusal {
     ComparisonFlips,
     Absurd,
     SearchLimit,
+    Unwritable,
+}
+
+impl Refusal {
+    /// Its name in JSON.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
 }
 
 impl fmt::Display for Refusal {
@@ -115,8 +141,9 @@ impl fmt::Display for Refusal {
             Self::BadDerivation => "the dataset's derivation is unreadable or misses its answer",
             Self::Ambiguous => "the programs that fit disagree on the new numbers",
             Self::ComparisonFlips => "a comparison would come out the other way",
-            Self::Absurd => "a step would turn negative or fractional",
+            Self::Absurd => "a step would turn negative, fractional or too large",
             Self::SearchLimit => "the search reached its limit of steps",
+            Self::Unwritable => "a new number cannot be written in the style of the old",
         })
     }
 }

@@ -38,7 +38,7 @@ impl fmt::Display for Grid {
 }
 
 /// Breaks `text` between words. Lines after the first begin with `indent`.
-pub(super) fn wrap(text: &str, indent: &str) -> String {
+pub(crate) fn wrap(text: &str, indent: &str) -> String {
     let mut lines = Vec::<String>::new();
     for word in text.split(' ') {
         match lines.last_mut() {

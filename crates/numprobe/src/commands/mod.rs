@@ -1,10 +1,12 @@
 //! The command line: one file for each command.
 
+mod audit;
 mod data_args;
 #[cfg(feature = "nn")]
 mod local_model;
 mod model_args;
 mod numbers;
+mod perturb;
 mod predict;
 mod probe;
 mod prompt_args;
@@ -27,6 +29,8 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Probe(probe::Args),
+    Perturb(perturb::Args),
+    Audit(audit::Args),
     Predict(predict::Args),
     Score(score::Args),
     /// Rewrite the numbers of standard input in a surface form, line by line
@@ -43,6 +47,8 @@ impl Cli {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Probe(args) => args.run(),
+            Command::Perturb(args) => args.run(),
+            Command::Audit(args) => args.run(),
             Command::Predict(args) => args.run(),
             Command::Score(args) => args.run(),
             Command::Encode(args) => args.run(Form::encode),

@@ -1,0 +1,158 @@
+//! A dataset's own derivation, bound to the mentions and checked against the gold answer.
+
+mod binder;
+mod finqa;
+mod formula;
+mod solution;
+
+use self::binder::Binder;
+use self::finqa::Outcome;
+use self::formula::{Formula, Reading};
+use super::program::{Guard, Operator, Program, Term, Tree};
+use super::scene::Scene;
+use crate::number::Number;
+use crate::perturb::{Operation, Refusal};
+
+/// What a derivation says of the answer.
+pub(super) struct Given {
+    /// `None` where the answer is a word that the guards keep true.
+    pub(super) program: Option<Program>,
+    pub(super) guards: Vec<Guard>,
+    pub(super) operation: Operation,
+}
+
+/// `None` for a derivation that is no arithmetic, such as a list of names: the search takes over.
+pub(super) fn bind(
+    scene: &mut Scene,
+    text: &str,
+    gold: Option<&Number>,
+) -> Option<Result<Given, Refusal>> {
+    if text.contains("<<") || text.contains("####") && text.contains('\n') {
+        return Some(solution(scene, text, gold?));
+    }
+    let (formula, rivals) = match finqa::read(text, scene.passage) {
+        Some(Outcome::Greater(left, right)) => return Some(comparison(scene, &[left, right])),
+        Some(Outcome::Extreme(formula, row)) => (vec![formula], row),
+        Some(Outcome::Value(formula)) => (vec![formula], Vec::new()),
+        None => (readings(text), Vec::new()),
+    };
+    let gold = gold.filter(|_| !formula.is_empty())?;
+    Some(value(scene, &formula, &rivals, gold))
+}
+
+fn readings(text: &str) -> Vec<Formula> {
+    let text = text.split('=').next().unwrap_or(text);
+    let ways = [(true, false), (false, false), (true, true), (false, true)];
+    let ways = ways
+        .map(|(percent_as_points, brackets_negate)| Reading { percent_as_points, brackets_negate });
+    ways.into_iter().filter_map(|reading| formula::read(text, reading)).collect()
+}
+
+fn gives(value: &Number, gold: &Number) -> bool {
+    value == gold || (!gold.is_zero() && value.rounded(gold.decimals().unwrap_or(0)) == *gold)
+}
+
+fn value(
+    scene: &mut Scene,
+    readings: &[Formula],
+    rivals: &[Formula],
+    gold: &Number,
+) -> Result<Given, Refusal> {
+    // The answer may be in percent, or in thousands where the formula has scale words.
+    let ways = [0, 2, -3, -6, -9]
+        .into_iter()
+        .flat_map(|shift| readings.iter().map(move |formula| (formula, shift)));
+    let mut right = ways.filter(|(formula, shift)| {
+        formula.value().is_some_and(|value| gives(&value.shifted(*shift), gold))
+    });
+    let (formula, shift) = right.next().ok_or(Refusal::BadDerivation)?;
+    let program = match (Binder::new(scene).bind(formula)?, shift) {
+        (Tree::Step(Operator::Multiply, ratio, hundred), 0)
+            if *hundred == Program::constant(100) =>
+        {
+            ratio.percent()
+        }
+        (program, 0) => program,
+        (program, 2) => program.percent(),
+        (program, _) => {
+            program.step(Operator::Divide, Program::constant(Number::power_of_ten(-shift)))
+        }
+    };
+    Ok(match rivals {
+        [] => Given { operation: operation(&program), program: Some(program), guards: Vec::new() },
+        _ => Given {
+            operation: Operation::Extreme,
+            program: Some(program),
+            ..comparison(scene, rivals)?
+        },
+    })
+}
+
+fn comparison(scene: &mut Scene, compared: &[Formula]) -> Result<Given, Refusal> {
+    let mut binder = Binder::new(scene);
+    let programs = compared.iter().map(|formula| binder.bind(formula)).collect::<Result<_, _>>()?;
+    Ok(Given {
+        program: None,
+        guards: vec![Guard::Order(programs)],
+        operation: Operation::Comparison,
+    })
+}
+
+fn solution(scene: &mut Scene, text: &str, gold: &Number) -> Result<Given, Refusal> {
+    let steps = solution::steps(text).ok_or(Refusal::BadDerivation)?;
+    let last = steps.iter().rposition(|step| step.value().as_ref() == Some(gold));
+    let last = last.ok_or(Refusal::BadDerivation)?;
+    let mut binder = Binder::new(scene);
+    steps.iter().try_for_each(|step| binder.bind_step(step))?;
+    let results = binder.finish();
+    let program = results[last].0.clone();
+    // A step that leads nowhere was compared with another, or taken up in words. It stays.
+    let idle = results.iter().enumerate().filter(|(at, (.., is_used))| *at != last && !is_used);
+    scene.pin(idle.flat_map(|(_, (program, ..))| program.slots()));
+    // A number that stays may be a limit that the story tests: "orders over $50 ship free".
+    let is_unused = |slot: &usize| program.slots().all(|used| used != *slot);
+    let limits = scene
+        .slots()
+        .filter(is_unused)
+        .filter(|slot| scene.mention(*slot).kind.is_movable() && !scene.is_small_count(*slot));
+    let against = |slot| {
+        results
+            .iter()
+            .map(move |(step, ..)| Guard::Order(vec![Program::operand(slot, 0), step.clone()]))
+    };
+    let guards = limits.flat_map(against).collect();
+    Ok(Given { operation: operation(&program), program: Some(program), guards })
+}
+
+fn operation(program: &Program) -> Operation {
+    let is_number = |tree: &Program| tree.leaves().count() == 1;
+    match program {
+        Tree::Leaf(_) => Operation::Copy,
+        Tree::Negated(inner) | Tree::Percent(inner) => operation(inner),
+        Tree::Step(Operator::Add, ..) if program.terms() == program.leaves().count() => {
+            Operation::Sum
+        }
+        Tree::Step(operator, left, right) if is_number(left) && is_number(right) => {
+            match operator {
+                Operator::Add => Operation::Sum,
+                Operator::Subtract => Operation::Difference,
+                Operator::Multiply => Operation::Product,
+                Operator::Divide => Operation::Ratio,
+            }
+        }
+        Tree::Step(Operator::Divide, left, right) => match (&**left, &**right) {
+            (sum, Tree::Leaf(Term::Constant(count)))
+                if count.to_i64() == Some(sum.terms() as i64) =>
+            {
+                Operation::Average
+            }
+            (Tree::Step(Operator::Subtract, new, old), base)
+                if is_number(new) && **old == *base =>
+            {
+                Operation::PercentChange
+            }
+            _ => Operation::SeveralSteps,
+        },
+        Tree::Step(..) => Operation::SeveralSteps,
+    }
+}

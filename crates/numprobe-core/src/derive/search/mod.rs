@@ -1,0 +1,124 @@
+//! Finds the programs that give a number answer and fit the question.
+//!
+//! Each program is weighed by how likely it was before the answer was known: its operator against
+//! the question's words, its operands against their units and surroundings. The best must clearly
+//! beat coincidence, and all that come near the best must later agree.
+
+mod expect;
+mod fit;
+mod programs;
+mod target;
+
+pub(super) use fit::Fit;
+
+use self::expect::Expectation;
+use self::programs::Search;
+use self::target::{Hit, Target};
+use super::program::{Program, Slot};
+use super::question::Question;
+use super::scene::{Genre, Scene};
+use super::text::Cue;
+use crate::number::Number;
+use crate::perturb::{Operation, Refusal};
+
+/// The search tries every pair, so this bounds its steps.
+pub(super) const MOST_MENTIONS: usize = 1000;
+/// A program is a rival of the best one unless that is this many times as likely.
+const MARGIN: f64 = 12.0;
+
+/// The programs that may be the true one, the likeliest first, and that one's operation.
+pub(super) fn explain(
+    scene: &mut Scene,
+    question: &Question,
+    fit: &Fit,
+    gold: &Number,
+    has_threshold: bool,
+) -> Result<(Vec<Program>, Operation), Refusal> {
+    let expect = Expectation::new(scene, question, gold, has_threshold);
+    let coincidence = target::coincidence(gold);
+    let (unexplained, independent) =
+        (expect.unexplained * coincidence, expect.independent * coincidence);
+    let target =
+        Target::new(scene, gold, question.has(Cue::Rounded), unexplained / MARGIN / MARGIN);
+    let target = Search::new(scene, question, fit, &expect, target).run();
+    if target.is_swamped() {
+        return Err(Refusal::SearchLimit);
+    }
+    let mut hits = target.hits;
+    if independent > 0.0 {
+        let program = Program::constant(gold.clone());
+        hits.push(Hit { program, operation: Operation::Independent, weight: independent });
+    }
+    hits.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let best = hits.first().ok_or(Refusal::NoDerivation)?;
+    let stays = |hit: &&Hit| hit.program.slots().all(|slot| !scene.moves[slot]);
+    // Programs over the same values are one explanation, as are all over numbers that stay.
+    let agreeing =
+        hits.iter().filter(|hit| (stays(hit) && stays(&best)) || is_same(scene, hit, best));
+    let support: f64 = agreeing.map(|hit| hit.weight).sum();
+    if support < unexplained * if stays(&best) { 0.05 } else { 1.0 } {
+        return Err(Refusal::NoDerivation);
+    }
+    let operation = best.operation;
+    let stated = stated_result(scene, &best.program, gold);
+    let near_best =
+        hits.into_iter().enumerate().filter(|(at, hit)| *at == 0 || hit.weight * MARGIN >= support);
+    let programs: Vec<Program> = near_best.map(|(_, hit)| hit.program).chain(stated).collect();
+    if expect::may_be_tally(question, gold)
+        && programs.iter().any(|program| program.slots().next().is_none())
+    {
+        pin_tallies(scene, fit, &programs);
+    }
+    Ok((programs, operation))
+}
+
+fn is_same(scene: &Scene, one: &Hit, other: &Hit) -> bool {
+    let values = |hit: &Hit| {
+        let mut values: Vec<_> = hit
+            .program
+            .slots()
+            .map(|slot| (&scene.mention(slot).value, scene.moves[slot]))
+            .collect();
+        values.sort_unstable();
+        values
+    };
+    one.operation == other.operation && values(one) == values(other)
+}
+
+/// An answer that may be a count of things told one by one may also take in "two more" on the
+/// way. Such small numbers stay, so that it holds either way.
+fn pin_tallies(scene: &mut Scene, fit: &Fit, programs: &[Program]) {
+    let is_operand =
+        |slot: Slot| programs.iter().any(|program| program.slots().any(|used| used == slot));
+    let may_count = |slot: &Slot| fit.unit[*slot] >= 0.0 || is_operand(*slot);
+    let small: Vec<Slot> =
+        scene.slots().filter(|slot| scene.is_small_count(*slot)).filter(may_count).collect();
+    scene.pin(small);
+}
+
+/// Where the text states the result beside its operands, it may as well have been copied. The
+/// stated one is not recomputed, so the two may part.
+pub(super) fn stated_result(scene: &Scene, program: &Program, gold: &Number) -> Option<Program> {
+    let operands: Vec<Slot> = program.slots().collect();
+    let is_telling =
+        target::coincidence(gold) < if scene.genre == Genre::Story { 0.0 } else { 0.003 };
+    if operands.len() < 2 || !is_telling {
+        return None;
+    }
+    let is_beside =
+        |slot: Slot, operand: Slot| match (scene.place(slot).cell, scene.place(operand).cell) {
+            (Some(a), Some(b)) => a.row == b.row || a.column == b.column,
+            (None, None) => slot.abs_diff(operand) <= operands.len() + 1,
+            _ => false,
+        };
+    let is_operand = |slot: Slot| {
+        operands.iter().any(|operand| scene.mention(*operand).value == scene.mention(slot).value)
+    };
+    let candidates = scene.passage_slots().filter(|slot| !is_operand(*slot));
+    let mut candidates =
+        candidates.filter(|slot| operands.iter().all(|operand| is_beside(*slot, *operand)));
+    candidates.find_map(|slot| {
+        let copies = [0, -scene.mention(slot).scale].map(|shift| scene.signed(slot, shift));
+        copies.into_iter().find(|copy| scene.run(copy).as_ref() == Some(gold))
+    })
+}

@@ -1,0 +1,131 @@
+//! A passage or a question, with what the words around each mention say about it.
+
+mod game;
+mod lexicon;
+mod pin;
+mod table;
+mod words;
+
+use std::ops::Range;
+
+pub(crate) use game::Play;
+pub(crate) use lexicon::{Cue, Cues, Stem};
+pub(crate) use pin::LISTABLE;
+pub(crate) use table::Cell;
+pub(crate) use words::{Gap, Word};
+
+use crate::tag::{self, Kind, Mention};
+
+/// How many words to each side of a mention can describe it.
+const REACH: usize = 30;
+
+pub(crate) struct Text<'a> {
+    pub(crate) source: &'a str,
+    pub(crate) words: Vec<Word>,
+    pub(crate) mentions: Vec<Mention>,
+    /// One for each mention.
+    pub(crate) places: Vec<Place>,
+    /// Whether it recounts a game of American football.
+    pub(crate) is_game: bool,
+}
+
+/// The surroundings of one mention.
+#[derive(Default)]
+pub(crate) struct Place {
+    /// Its index among the words.
+    pub(crate) word: usize,
+    /// The words that say what it counts or measures: *ripe apples*, *yard*.
+    pub(crate) nouns: Range<usize>,
+    /// The words that describe it, each with how closely, from 0 to 1.
+    pub(crate) nearby: Vec<(Stem, f32)>,
+    pub(crate) cell: Option<Cell>,
+    pub(crate) play: Play,
+    /// Whether a perturbation may move it, as far as this text alone can tell.
+    pub(crate) is_free: bool,
+}
+
+impl<'a> Text<'a> {
+    pub(crate) fn new(source: &'a str) -> Self {
+        let mentions = tag::mentions(source);
+        let words = words::split(source, &mentions);
+        let places = (0..words.len()).filter(|at| words[*at].mention.is_some());
+        let places = places.map(|word| Place { word, ..Place::default() }).collect();
+        let mut text = Self { source, is_game: game::is_game(&words), words, mentions, places };
+        // Backwards, since "45, 32 and 20 yards" take their noun from the last.
+        for index in (0..text.places.len()).rev() {
+            text.places[index].nouns = text.find_nouns(index);
+            text.places[index].nearby = text.find_nearby(index);
+        }
+        table::describe_cells(&mut text);
+        game::describe_plays(&mut text);
+        for index in 0..text.places.len() {
+            text.places[index].is_free = pin::is_free(&text, index);
+        }
+        text
+    }
+
+    pub(crate) fn nouns(&self, mention: usize) -> &[Word] {
+        &self.words[self.places[mention].nouns.clone()]
+    }
+
+    /// The words after a mention, as far as the first gap of `limit` or wider.
+    pub(crate) fn after(&self, mention: usize, limit: Gap) -> impl Iterator<Item = &Word> + Clone {
+        let following = &self.words[self.places[mention].word + 1..];
+        following.iter().take(REACH).take_while(move |word| word.gap < limit)
+    }
+
+    /// The words before a mention, nearest first, as far as the first gap of `limit` or wider.
+    pub(crate) fn before(&self, mention: usize, limit: Gap) -> impl Iterator<Item = &Word> + Clone {
+        let pairs = self.words[..=self.places[mention].word].windows(2).rev().take(REACH);
+        pairs.take_while(move |pair| pair[1].gap < limit).map(|pair| &pair[0])
+    }
+
+    pub(crate) fn is_in_words(&self, mention: usize) -> bool {
+        self.source[self.mentions[mention].span.clone()].starts_with(char::is_alphabetic)
+    }
+
+    fn find_nouns(&self, index: usize) -> Range<usize> {
+        let joins = |word: &&Word| word.is_one_of(&["and", "or", "to", "of", "a", "an"]);
+        let next = self.after(index, Gap::Colon).find(|word| !joins(word));
+        let shares_unit = |other: &usize| self.mentions[*other].kind == self.mentions[index].kind;
+        if let Some(other) = next.and_then(|word| word.mention).filter(shares_unit) {
+            return self.places[other].nouns.clone();
+        }
+        let phrase = self.after(index, Gap::Comma);
+        let links = |word: &&Word| {
+            word.is_one_of(&["of", "the", "his", "her", "their", "its", "more", "fewer", "less"])
+        };
+        let skipped = phrase.clone().take_while(links).count();
+        let is_noun = |word: &&Word| !word.is(Cue::Filler) && word.mention.is_none();
+        let start = self.places[index].word + 1 + skipped;
+        start..start + phrase.skip(skipped).take(4).take_while(is_noun).count()
+    }
+
+    fn find_nearby(&self, index: usize) -> Vec<(Stem, f32)> {
+        let mut nearby = Vec::new();
+        self.add_nearby(index, self.after(index, Gap::Sentence), &mut nearby);
+        self.add_nearby(index, self.before(index, Gap::Sentence), &mut nearby);
+        nearby
+    }
+
+    /// Words count for less with distance, and once a like number stands nearer to them.
+    fn add_nearby<'w>(
+        &self,
+        index: usize,
+        outwards: impl Iterator<Item = &'w Word>,
+        nearby: &mut Vec<(Stem, f32)>,
+    ) {
+        const SAME_SENTENCE: f32 = 0.2;
+        let mut closeness = 1.0_f32;
+        for word in outwards {
+            let kind = word.mention.map(|other| self.mentions[other].kind);
+            if kind == Some(self.mentions[index].kind) && kind != Some(Kind::Ordinal) {
+                closeness *= 0.55;
+            }
+            if !word.is(Cue::Filler) {
+                nearby.push((word.stem, closeness.max(SAME_SENTENCE)));
+            }
+            closeness *= if word.gap >= Gap::Comma { 0.8 } else { 0.95 };
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Tables written a row to a line, with bars or tabs between the cells.
+
+use super::{Cue, Gap, Stem, Text, Word};
+use crate::tag::Kind;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Cell {
+    pub(crate) row: usize,
+    pub(crate) column: usize,
+}
+
+/// What the rows above say about the cells below.
+#[derive(Default)]
+struct Headings {
+    columns: Vec<Vec<Stem>>,
+    section: Vec<Stem>,
+    has_data: bool,
+}
+
+/// Describes each number in a table by its row's label and its column's heading.
+pub(super) fn describe_cells(text: &mut Text) {
+    let mut headings = Headings::default();
+    for (row, line) in text.words.chunk_by(|_, next| next.gap != Gap::Line).enumerate() {
+        let Some(cells) = cells(text.source, line) else {
+            headings = Headings::default();
+            continue;
+        };
+        let is_datum =
+            |word: &Word| word.mention.is_some_and(|at| !is_label(text.mentions[at].kind));
+        if !cells[1..].iter().any(|cell| cell.len() <= 3 && cell.iter().any(is_datum)) {
+            headings.add(&cells);
+            continue;
+        }
+        headings.has_data = true;
+        for (column, cell) in cells.iter().enumerate().skip(1) {
+            let heading = headings.columns.get(column).into_iter().flatten().copied();
+            let described = stems(cells[0]).chain(heading).map(|stem| (stem, 1.0));
+            let section = headings.section.iter().map(|stem| (*stem, 0.5));
+            let nearby: Vec<_> = described.chain(section).take(super::REACH * 2).collect();
+            for mention in cell.iter().filter_map(|word| word.mention) {
+                text.places[mention].cell = Some(Cell { row, column });
+                text.places[mention].nearby.clone_from(&nearby);
+            }
+        }
+    }
+}
+
+fn is_label(kind: Kind) -> bool {
+    !kind.is_movable() && kind != Kind::Percent
+}
+
+impl Headings {
+    fn add(&mut self, cells: &[&[Word]]) {
+        if cells[1..].iter().all(|cell| cell.is_empty()) {
+            self.section = stems(cells[0]).collect();
+            return;
+        }
+        if self.has_data {
+            *self = Self::default();
+        }
+        self.columns.resize(self.columns.len().max(cells.len()), Vec::new());
+        // A heading spans the empty cells to its right.
+        let mut spanning: &[Word] = &[];
+        for (column, cell) in cells.iter().enumerate().skip(1) {
+            spanning = if cell.is_empty() { spanning } else { cell };
+            self.columns[column].extend(stems(spanning).take(super::REACH));
+        }
+    }
+}
+
+fn stems(words: &[Word]) -> impl Iterator<Item = Stem> {
+    words.iter().filter(|word| !word.is(Cue::Filler)).map(|word| word.stem)
+}
+
+/// The words of each cell, or `None` for a line that is no row.
+fn cells<'w>(source: &str, line: &'w [Word]) -> Option<Vec<&'w [Word]>> {
+    let first = line.first()?.span.start;
+    let mut at = source[..first].rfind('\n').map_or(0, |end| end + 1);
+    // Markdown opens a row with a bar.
+    at += usize::from(source[at..].starts_with('|'));
+    let (mut cells, mut rest) = (Vec::new(), line);
+    for cell in source[at..].lines().next()?.split_inclusive(['|', '\t']) {
+        at += cell.len();
+        let (inside, beyond) = rest.split_at(rest.partition_point(|word| word.span.start < at));
+        cells.push(inside);
+        rest = beyond;
+    }
+    (cells.len() > 1).then_some(cells)
+}

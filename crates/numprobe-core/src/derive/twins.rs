@@ -1,0 +1,106 @@
+//! Which of a question's numbers move: one that repeats the passage's moves with it, a threshold
+//! moves with what it is compared to, and any other stays.
+
+use super::program::{Guard, Slot};
+use super::scene::{Genre, Scene};
+use super::text::{Cue, Gap};
+use crate::tag::Kind;
+
+/// A number in the question that others are compared to: "longer than 40 yards".
+pub(super) struct Threshold {
+    pub(super) slot: Slot,
+    pub(super) compared: Vec<Slot>,
+    /// Whether it bounds them, rather than naming one of them: "the 40-yard pass".
+    pub(super) is_bound: bool,
+}
+
+impl Threshold {
+    /// The threshold keeps its place among the numbers that it is compared to.
+    pub(super) fn guard(&self, scene: &Scene) -> Guard {
+        let slots = self.compared.iter().chain([&self.slot]);
+        Guard::Order(slots.map(|slot| scene.signed(*slot, 0)).collect())
+    }
+}
+
+pub(super) fn settle(scene: &mut Scene) -> Vec<Threshold> {
+    let mut thresholds = Vec::new();
+    if scene.genre == Genre::Story {
+        return thresholds;
+    }
+    for slot in scene.question_slots() {
+        let twins = twins(scene, slot);
+        let kind = scene.mention(slot).kind;
+        if kind.is_movable() && (is_threshold(scene, slot) || kind == Kind::Quantity) {
+            let compared = compared(scene, slot);
+            if scene.is_small_count(slot) {
+                // "More than 2 touchdowns" is compared to plays that are told, not numbered.
+                let small: Vec<_> =
+                    compared.iter().filter(|at| scene.is_small_count(**at)).collect();
+                if small.len() == compared.len() || scene.genre == Genre::Game {
+                    scene.pin(compared.iter().copied());
+                }
+            }
+            scene.moves[slot] &= compared.iter().any(|other| scene.moves[*other]);
+            thresholds.push(Threshold { slot, compared, is_bound: is_threshold(scene, slot) });
+        } else if twins.is_empty() {
+            scene.moves[slot] &= !scene.is_small_count(slot) && kind != Kind::Cardinal;
+        }
+        if !scene.moves[slot] || twins.iter().any(|twin| !scene.moves[*twin]) {
+            scene.pin(twins.into_iter().chain([slot]));
+        }
+    }
+    thresholds
+}
+
+/// The passage's mentions that this one may repeat.
+fn twins(scene: &Scene, slot: Slot) -> Vec<Slot> {
+    let mention = scene.mention(slot);
+    let equal = || {
+        let same = |other: &Slot| scene.mention(*other).figure() == mention.figure();
+        scene.passage_slots().filter(same)
+    };
+    let same_kind = |other: &Slot| scene.mention(*other).kind == mention.kind;
+    let by_noun: Vec<_> = equal().filter(|other| scene.share_unit(slot, *other)).collect();
+    if !by_noun.is_empty() || mention.kind == Kind::Quantity {
+        by_noun
+    } else if mention.value.whole_digits() > 2 && !equal().any(|other| same_kind(&other)) {
+        // One of the two has been taken for the wrong kind, as a year for a count.
+        equal().collect()
+    } else if is_threshold(scene, slot) || (scene.is_small_count(slot) && !scene.moves[slot]) {
+        Vec::new()
+    } else {
+        equal().filter(same_kind).collect()
+    }
+}
+
+fn is_threshold(scene: &Scene, slot: Slot) -> bool {
+    let (text, index) = scene.locate(slot);
+    let before = || text.before(index, Gap::Comma);
+    let after: Vec<_> = text.after(index, Gap::Comma).take(4).collect();
+    before().take(2).any(|word| word.is(Cue::Threshold))
+        || before().take(5).any(|word| word.text == "between")
+        || after.windows(2).any(|pair| pair[0].text == "or" && pair[1].mention.is_none())
+        || text.source[text.mentions[index].span.end..].starts_with('+')
+}
+
+fn compared(scene: &Scene, slot: Slot) -> Vec<Slot> {
+    let movable = || scene.passage_slots().filter(|other| scene.mention(*other).kind.is_movable());
+    let alike: Vec<_> = movable().filter(|other| scene.share_unit(slot, *other)).collect();
+    let is_bare = scene.nouns(slot).is_empty();
+    match scene.genre {
+        Genre::Game if is_bare => {
+            movable().filter(|other| scene.mention(*other).kind == Kind::Quantity).collect()
+        }
+        Genre::Game => alike,
+        _ if scene.is_small_count(slot) && !is_bare => alike,
+        // A list names its noun once at most, so any number of that size may be meant.
+        _ => {
+            let digits = scene.mention(slot).value.whole_digits();
+            let is_near =
+                |other: Slot| scene.mention(other).value.whole_digits().abs_diff(digits) <= 1;
+            let is_meant =
+                |other: &Slot| alike.contains(other) || (scene.moves[*other] && is_near(*other));
+            movable().filter(is_meant).collect()
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Writes the new answers, and drops the alternatives that cannot be carried over.
+
+use super::{Case, Effect, Variant, edits};
+use crate::data::{Answer, Rounding};
+use crate::derive::{self, Blank, Derivation};
+use crate::number::Number;
+use crate::tag::{self, Mention};
+
+/// A rounded answer has this many decimals at least.
+const LEAST_PLACES: u32 = 2;
+
+/// The magnitude of each slot, before and after.
+type Magnitudes<'a> = (&'a [Number], &'a [Number]);
+
+/// Sets the answers of `variant`. `None` if a span's style cannot hold its new number.
+pub(super) fn carry_over(
+    case: &Case,
+    derivation: &Derivation,
+    magnitudes: Magnitudes,
+    variant: &mut Variant,
+) -> Option<()> {
+    let (main, alternatives) = case.item.answers.split_first()?;
+    let mut values = Vec::new();
+    let mut new_main = main.clone();
+    for blank in &derivation.blanks {
+        let (value, text) = new_value(blank, magnitudes, variant)?;
+        if let (None, Some(text)) = (&blank.within, text) {
+            new_main = Answer::Number(text);
+        }
+        values.push(value);
+    }
+    if let Answer::Spans(spans) = &mut new_main {
+        let magnitudes: Vec<Number> = values.iter().map(Number::abs).collect();
+        for (at, span) in spans.iter_mut().enumerate() {
+            let blanks = derivation.blanks.iter().zip(&magnitudes);
+            let changes = blanks.filter_map(|(blank, new)| {
+                blank
+                    .within
+                    .as_ref()
+                    .filter(|(span, _)| *span == at)
+                    .map(|(_, number)| (number, new))
+            });
+            *span = edits::in_span(span, changes)?;
+        }
+    }
+    let carrier = Carrier { case, derivation, magnitudes, values, effect: variant.effect };
+    let carried = alternatives.iter().filter_map(|old| {
+        let new = if old == main { new_main.clone() } else { carrier.alternative(old)? };
+        Some((old.clone(), new))
+    });
+    (variant.original_answers, variant.answers) =
+        [(main.clone(), new_main.clone())].into_iter().chain(carried).unzip();
+    Some(())
+}
+
+/// A blank's new value as it is written, and its text unless the old one still serves. Notes any
+/// rounding on `variant`.
+fn new_value(
+    blank: &Blank,
+    (old, new): Magnitudes,
+    variant: &mut Variant,
+) -> Option<(Number, Option<String>)> {
+    let program = &blank.programs[0];
+    let (before, after) = (program.run(old)?, program.run(new)?);
+    let is_moved = program.slots().any(|slot| old[slot] != new[slot]);
+    if !is_moved || (after == before && before == blank.gold) {
+        return Some((blank.gold.clone(), None));
+    }
+    if before == blank.gold && after.decimals().is_some() {
+        variant.rounding = None;
+        return Some((after.clone(), Some(after.to_string())));
+    }
+    let gold_places = blank.gold.decimals()?;
+    let decimals =
+        variant.original_rounding.as_ref().map_or(gold_places, |rounding| rounding.decimals);
+    // A small value gets the places that it takes not to vanish.
+    let shows = |places: &u32| after.is_zero() || !after.rounded(*places).is_zero();
+    let places = (gold_places.max(LEAST_PLACES)..).find(shows)?;
+    if blank.within.is_none() {
+        variant.original_rounding = Some(Rounding { decimals, unrounded: Some(before) });
+        variant.rounding = Some(Rounding { decimals, unrounded: Some(after.clone()) });
+    }
+    Some((after.rounded(places), Some(after.to_places(places))))
+}
+
+struct Carrier<'a> {
+    case: &'a Case<'a>,
+    derivation: &'a Derivation,
+    magnitudes: Magnitudes<'a>,
+    /// The new value of each blank.
+    values: Vec<Number>,
+    effect: Option<Effect>,
+}
+
+impl Carrier<'_> {
+    fn alternative(&self, answer: &Answer) -> Option<Answer> {
+        match answer {
+            Answer::Number(_) => {
+                let old = derive::number_answer(answer)?;
+                let new =
+                    self.as_in_main(&old).or_else(|| self.is_untouched(&old).then_some(&old))?;
+                Some(if *new == old { answer.clone() } else { Answer::Number(new.to_string()) })
+            }
+            Answer::Spans(spans) => {
+                spans.iter().map(|span| self.span(span)).collect::<Option<_>>().map(Answer::Spans)
+            }
+            Answer::Date { .. } => Some(answer.clone()),
+        }
+    }
+
+    fn as_in_main(&self, old: &Number) -> Option<&Number> {
+        let mut blanks = self.derivation.blanks.iter().zip(&self.values);
+        blanks.find(|(blank, _)| blank.gold == *old).map(|(_, new)| new)
+    }
+
+    /// Another reading of the question stands if no operand moved, and it repeats none that did.
+    fn is_untouched(&self, value: &Number) -> bool {
+        let (old, new) = self.magnitudes;
+        let repeats_moved = (0..old.len())
+            .any(|slot| old[slot] != new[slot] && self.case.mention(slot).figure() == *value);
+        self.effect != Some(Effect::Operands) && !repeats_moved
+    }
+
+    fn span(&self, span: &str) -> Option<String> {
+        let numbers = tag::mentions(span);
+        let magnitudes: Vec<Number> =
+            numbers.iter().map(|number| self.in_span(span, number)).collect::<Option<_>>()?;
+        edits::in_span(span, numbers.iter().zip(&magnitudes))
+    }
+
+    fn in_span(&self, span: &str, number: &Mention) -> Option<Number> {
+        if let Some(new) = self.as_in_main(&number.value) {
+            return Some(new.abs());
+        }
+        let (old, new) = self.magnitudes;
+        let sources = derive::repeated(self.case.texts(), span, number);
+        let stays = match &sources[..] {
+            [] => !number.kind.is_movable() || self.is_untouched(&number.value),
+            _ => sources.iter().all(|slot| old[*slot] == new[*slot]),
+        };
+        stays.then(|| number.value.abs())
+    }
+}

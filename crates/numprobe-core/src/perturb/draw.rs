@@ -1,0 +1,204 @@
+//! The map from old magnitudes to new ones: a formula, or fresh digits drawn in increasing order.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::{Excluded, Unbounded};
+
+use rand::Rng;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Case, Perturbation};
+use crate::hash::seeded_rng;
+use crate::number::Number;
+
+/// Draws are made again so often, at most, to be rid of values that came out as they were.
+const FRESHNESS_TRIES: usize = 6;
+
+pub(super) enum Map {
+    Add(Number),
+    Factor(Number),
+    Drawn(Draw),
+}
+
+/// A strictly increasing map. Each value gains the same number of digits, and keeps its last place:
+/// 4,500 stays a multiple of 100, and 2.5 keeps one decimal.
+pub(super) struct Draw {
+    more_digits: i32,
+    pairs: BTreeMap<Number, Number>,
+}
+
+impl Map {
+    /// The map that all items of a passage share, extended to the item's other `values`. `None` if
+    /// one of those finds no room between its neighbours.
+    pub(super) fn shared<'n>(
+        case: &Case,
+        perturbation: &Perturbation,
+        seed: u64,
+        values: impl Iterator<Item = &'n Number>,
+    ) -> Option<Self> {
+        let mut map = Self::empty(perturbation);
+        if let Self::Drawn(draw) = &mut map {
+            let item = case.item;
+            let text: &str = if item.passage.is_empty() { &item.question } else { &item.passage };
+            let rng = &mut seeded_rng(seed, &[&perturbation.to_string(), text]);
+            let free =
+                case.passage.mentions.iter().zip(&case.passage.free).filter(|(_, free)| **free);
+            draw.extend(free.map(|(mention, _)| mention.value.abs()), rng)?;
+            draw.extend(values.cloned(), rng)?;
+        }
+        Some(map)
+    }
+
+    /// A map for one item alone.
+    pub(super) fn own<'n>(
+        perturbation: &Perturbation,
+        rng: &mut ChaCha8Rng,
+        values: impl Iterator<Item = &'n Number>,
+    ) -> Self {
+        let mut map = Self::empty(perturbation);
+        if let Self::Drawn(draw) = &mut map {
+            draw.extend(values.cloned(), rng).expect("room for each value at its own place");
+        }
+        map
+    }
+
+    fn empty(perturbation: &Perturbation) -> Self {
+        let drawn =
+            |more: u32| Self::Drawn(Draw { more_digits: more as i32, pairs: BTreeMap::new() });
+        match perturbation {
+            Perturbation::None => Self::Add(Number::ZERO),
+            Perturbation::Add(amount) => Self::Add(amount.clone()),
+            Perturbation::Factor(factor) => Self::Factor(factor.clone()),
+            Perturbation::Resample => drawn(0),
+            Perturbation::Digits(more) => drawn(*more),
+        }
+    }
+
+    /// The new magnitude of a number whose scale word stands for 10^`scale`.
+    pub(super) fn apply(&self, magnitude: &Number, scale: i32) -> Number {
+        match self {
+            Self::Add(amount) => magnitude + &amount.shifted(scale),
+            Self::Factor(factor) => magnitude * factor,
+            Self::Drawn(draw) => draw.pairs.get(magnitude).unwrap_or(magnitude).clone(),
+        }
+    }
+}
+
+impl Draw {
+    /// Sends `old` to `new`, if the map is then still one that could have been drawn.
+    pub(super) fn set(&mut self, old: &Number, new: Number) -> bool {
+        let (low, high) = self.bounds(old);
+        let fits = low < new && new < high && new.last_place() == old.last_place();
+        if fits {
+            self.pairs.insert(old.clone(), new);
+        }
+        fits
+    }
+
+    fn extend(&mut self, values: impl Iterator<Item = Number>, rng: &mut ChaCha8Rng) -> Option<()> {
+        let mut values: Vec<Number> =
+            values.filter(|value| !value.is_zero() && !self.pairs.contains_key(value)).collect();
+        values.sort_unstable();
+        values.dedup();
+        let bounded: Vec<_> =
+            values.into_iter().map(|value| (self.bounds(&value), value)).collect();
+        for run in bounded.chunk_by(|one, next| one.0.1 == next.0.1) {
+            let (low, high) = &run[0].0;
+            let olds: Vec<&Number> = run.iter().map(|(_, value)| value).collect();
+            let news = freshest(&olds, low, high, rng)?;
+            self.pairs.extend(olds.into_iter().cloned().zip(news));
+        }
+        Some(())
+    }
+
+    /// What the new value must lie strictly between, given its length and its neighbours.
+    fn bounds(&self, old: &Number) -> (Number, Number) {
+        let least = Number::power_of_ten(first_place(old) + self.more_digits);
+        let mut high = least.shifted(1);
+        // Nothing above 1 becomes 1, so that a plural stays right.
+        let may_be_least = least != Number::ONE || *old <= least;
+        let mut low =
+            if may_be_least { &least - &Number::power_of_ten(old.last_place() - 1) } else { least };
+        if let Some((_, below)) = self.pairs.range(..old).next_back() {
+            low = low.max(below.clone());
+        }
+        if let Some((_, above)) = self.pairs.range((Excluded(old), Unbounded)).next() {
+            high = high.min(above.clone());
+        }
+        (low, high)
+    }
+}
+
+/// The power of ten of the first digit that is not zero.
+fn first_place(value: &Number) -> i32 {
+    if *value >= Number::ONE {
+        return value.whole_digits() as i32 - 1;
+    }
+    let last = value.last_place();
+    value.shifted(-last).whole_digits() as i32 - 1 + last
+}
+
+fn freshest(
+    olds: &[&Number],
+    low: &Number,
+    high: &Number,
+    rng: &mut ChaCha8Rng,
+) -> Option<Vec<Number>> {
+    let repeats = |news: &[Number]| news.iter().zip(olds).filter(|(new, old)| new == *old).count();
+    let mut best = increasing(olds, low, high, rng)?;
+    for _ in 1..FRESHNESS_TRIES {
+        if repeats(&best) == 0 {
+            break;
+        }
+        let next = increasing(olds, low, high, rng)?;
+        best = if repeats(&next) < repeats(&best) { next } else { best };
+    }
+    Some(best)
+}
+
+/// One new value for each of `olds`, increasing, between `low` and `high`.
+fn increasing(
+    olds: &[&Number],
+    low: &Number,
+    high: &Number,
+    rng: &mut ChaCha8Rng,
+) -> Option<Vec<Number>> {
+    let places: Vec<i32> = olds.iter().map(|old| old.last_place()).collect();
+    // The most that each can be and still leave room for those after it.
+    let mut ceilings = vec![high.clone()];
+    for place in places.iter().rev() {
+        ceilings.push(-next_above(&-ceilings.last()?.clone(), *place));
+    }
+    let digits = high.whole_digits() as i32 - places.iter().min()?;
+    let width = high - low;
+    let mut aims: Vec<Number> =
+        olds.iter().map(|_| low + &(&width * &fraction(digits, rng))).collect();
+    aims.sort_unstable();
+    let mut news: Vec<Number> = Vec::with_capacity(olds.len());
+    for ((aim, place), ceiling) in aims.iter().zip(places).zip(ceilings.into_iter().rev()) {
+        let previous = news.last().unwrap_or(low);
+        let start = (aim - &Number::power_of_ten(place)).max(previous.clone());
+        let new = next_above(&start, place).min(ceiling);
+        if new <= *previous {
+            return None;
+        }
+        news.push(new);
+    }
+    Some(news)
+}
+
+/// The least number above `value` whose last digit that is not zero stands at `place`.
+fn next_above(value: &Number, place: i32) -> Number {
+    let mut units = value.shifted(-place).floor() + Number::ONE;
+    if units.shifted(-1).is_whole() {
+        units = units + Number::ONE;
+    }
+    units.shifted(place)
+}
+
+/// Uniform in [0, 1), to `digits` decimals at least.
+fn fraction(digits: i32, rng: &mut ChaCha8Rng) -> Number {
+    const CHUNK: i32 = 6;
+    (0..=digits / CHUNK).fold(Number::ZERO, |fraction, _| {
+        (fraction + Number::from(rng.random_range(0..1_000_000_i64))).shifted(-CHUNK)
+    })
+}

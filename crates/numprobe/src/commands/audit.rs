@@ -1,0 +1,56 @@
+//! `numprobe audit`: how answers were derived, and why items were refused.
+
+use std::io::{self, Write};
+
+use anyhow::Context;
+use numprobe_core::perturb::Perturbation;
+use numprobe_eval::audit::{DatasetAudit, ItemAudit};
+use numprobe_eval::run::Settings;
+
+use super::data_args::DataArgs;
+
+/// Show how answers are derived, why items are refused, and where the paper's rule differs
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  numprobe audit drop:dev\n  numprobe audit sample --id longest-kick --perturb add:100"
+)]
+pub(crate) struct Args {
+    /// A file, - for standard input, `sample`, or a named dataset such as drop:dev
+    data: String,
+
+    /// none, add:N, factor:N, resample or digits:+K
+    #[arg(long, value_name = "P,…", value_delimiter = ',', default_values_t = Settings::default().perturbations)]
+    perturb: Vec<Perturbation>,
+
+    /// Show one item: its text with the operands marked, and each program that gives its answer
+    #[arg(long)]
+    id: Option<String>,
+
+    /// Decides the digits that resample and digits:+K draw
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// Print JSON instead
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    reading: DataArgs,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        let items = self.reading.load(&self.data)?;
+        let Some(id) = &self.id else {
+            return self.print(&DatasetAudit::new(&items, &self.perturb, self.seed));
+        };
+        let item = items.iter().find(|item| item.id == *id);
+        let item = item.with_context(|| format!("{}: no item has the id {id:?}", self.data))?;
+        self.print(&ItemAudit::new(item, &self.perturb, self.seed))
+    }
+
+    fn print(&self, audit: &(impl serde::Serialize + std::fmt::Display)) -> anyhow::Result<()> {
+        let text = if self.json { serde_json::to_string(audit)? + "\n" } else { audit.to_string() };
+        Ok(io::stdout().write_all(text.as_bytes())?)
+    }
+}
