@@ -2,6 +2,7 @@
 
 mod audit;
 mod data_args;
+mod export_args;
 #[cfg(feature = "nn")]
 mod local_model;
 mod model_args;

@@ -3,24 +3,29 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
+use clap::error::ErrorKind;
 use numprobe_core::form::Form;
 use numprobe_core::output::AtomicFile;
-use numprobe_core::perturb::{GoldRule, Layout, Perturbation, Settings, write_dataset};
+use numprobe_core::perturb::{GoldRule, Layout, Perturbation, Refused, Settings, write_dataset};
+use numprobe_eval::export::{self, Harness};
+use numprobe_eval::run;
 
 use super::data_args::DataArgs;
+use super::export_args::{ExportArgs, Order};
 
 /// Write a dataset with its numbers changed and its answers worked out again
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  numprobe perturb svamp --perturb digits:+2 -o svamp-long.jsonl"
-)]
+#[command(after_help = "\
+Examples:
+  numprobe perturb svamp --perturb digits:+2 -o svamp-long.jsonl
+  numprobe perturb svamp --perturb add:100,resample --format lm-eval -o task/")]
 pub(crate) struct Args {
     /// A file, - for standard input, `sample`, or a named dataset such as drop:dev
     data: String,
 
-    /// none, add:N, factor:N, resample or digits:+K
-    #[arg(long, value_name = "P")]
-    perturb: Perturbation,
+    /// none, add:N, factor:N, resample or digits:+K; for requests, several with commas between
+    #[arg(long, value_name = "P", value_delimiter = ',', required = true)]
+    perturb: Vec<Perturbation>,
 
     /// derived recomputes each answer or refuses the item; paper perturbs it like the text
     #[arg(long, value_name = "G", default_value = "derived")]
@@ -31,8 +36,8 @@ pub(crate) struct Args {
     seed: u64,
 
     /// How the passage and the question write their numbers. Answers stay plain
-    #[arg(long, value_name = "F", default_value = "original")]
-    form: Form,
+    #[arg(long, value_name = "F", value_delimiter = ',', default_value = "original")]
+    form: Vec<Form>,
 
     #[arg(long, default_value = "jsonl")]
     format: Format,
@@ -46,6 +51,9 @@ pub(crate) struct Args {
     refused: Option<PathBuf>,
 
     #[command(flatten)]
+    export: ExportArgs,
+
+    #[command(flatten)]
     reading: DataArgs,
 }
 
@@ -55,16 +63,70 @@ enum Format {
     Jsonl,
     /// DROP's own JSON
     Drop,
+    /// Requests for OpenAI's Batch API or `vllm run-batch`, originals included
+    Batch,
+    /// The same requests for lm-eval, and with -o its task
+    LmEval,
+    /// The same requests for Inspect, and with -o its task
+    Inspect,
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        let layout = match self.format {
-            Format::Jsonl => Layout::JsonLines,
-            Format::Drop => Layout::Drop,
-        };
-        let Self { perturb: perturbation, gold, seed, form, .. } = self;
-        let settings = Settings { perturbation, gold, seed, form };
+        match self.format {
+            Format::Jsonl => self.dataset(Layout::JsonLines),
+            Format::Drop => self.dataset(Layout::Drop),
+            Format::Batch => self.requests(self.export.batch()),
+            Format::LmEval => self.requests(export::Format::Harness(Harness::LmEval)),
+            Format::Inspect => self.requests(export::Format::Harness(Harness::Inspect)),
+        }
+    }
+
+    /// `None` if several perturbations or forms were given.
+    fn single(&self) -> Option<Settings> {
+        let ([perturbation], &[form]) = (&self.perturb[..], &self.form[..]) else { return None };
+        Some(Settings {
+            perturbation: perturbation.clone(),
+            gold: self.gold,
+            seed: self.seed,
+            form,
+        })
+    }
+
+    fn requests(&self, format: export::Format) -> anyhow::Result<()> {
+        let settings = self.export.sampling(run::Settings {
+            perturbations: self.perturb.clone(),
+            forms: self.form.clone(),
+            gold: self.gold,
+            seed: self.seed,
+            ..run::Settings::default()
+        });
+        let whole =
+            self.single().filter(|_| settings.limit.is_none() && settings.repeats.get() == 1);
+        if self.refused.is_some() && whole.is_none() {
+            return Err(conflict(
+                "--refused takes one perturbation and form, and no --limit or --repeats",
+            ));
+        }
+        let items = self.reading.load(&self.data)?;
+        if let Some((path, whole)) = self.refused.as_deref().zip(whole) {
+            let list = AtomicFile::create(path)?;
+            write_refused(
+                list,
+                &write_dataset(&items, &whole, Layout::JsonLines, &mut io::sink())?,
+            )?;
+        }
+        let (reading, output) = (&self.reading, self.output.as_deref());
+        self.export.write(Order { items, reading, settings, format, output })
+    }
+
+    fn dataset(&self, layout: Layout) -> anyhow::Result<()> {
+        let settings = self.single().filter(|_| !self.export.is_used()).ok_or_else(|| {
+            conflict(
+                "several perturbations or forms, and the flags for requests and prompts, \
+                 need --format batch, lm-eval or inspect",
+            )
+        })?;
         let items = self.reading.load(&self.data)?;
         let mut file = self.output.as_deref().map(AtomicFile::create).transpose()?;
         let list = self.refused.as_deref().map(AtomicFile::create).transpose()?;
@@ -72,10 +134,7 @@ impl Args {
         let out: &mut dyn Write = if let Some(file) = &mut file { file } else { &mut stdout };
         let refused = write_dataset(&items, &settings, layout, out)?;
         out.flush()?;
-        if let Some(mut list) = list {
-            refused.iter().try_for_each(|item| item.write_line(&mut list))?;
-            list.commit()?;
-        }
+        list.map(|list| write_refused(list, &refused)).transpose()?;
         file.map(AtomicFile::commit).transpose()?;
 
         let hint = match (refused.len(), &self.refused) {
@@ -86,4 +145,13 @@ impl Args {
         eprintln!("Kept {} of {all} items and refused {refused}.{hint}", all - refused);
         Ok(())
     }
+}
+
+fn write_refused(mut list: AtomicFile, refused: &[Refused]) -> anyhow::Result<()> {
+    refused.iter().try_for_each(|item| item.write_line(&mut list))?;
+    Ok(list.commit()?)
+}
+
+pub(super) fn conflict(cause: &str) -> anyhow::Error {
+    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{cause}\n")).into()
 }

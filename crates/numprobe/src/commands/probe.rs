@@ -134,7 +134,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|p| (0.0..=100.0).contains(p)).ok_or("it must be from 0 to 100")
 }
 
-fn repeats(text: &str) -> Result<NonZeroUsize, String> {
+pub(super) fn repeats(text: &str) -> Result<NonZeroUsize, String> {
     let most = Settings::MAX_REPEATS;
     let repeats = text.parse().ok().filter(|repeats: &NonZeroUsize| repeats.get() <= most);
     repeats.ok_or_else(|| format!("it must be from 1 to {most}"))

@@ -9,7 +9,7 @@ use numprobe_eval::prompt::{Example, Prompt, PromptSource};
 
 use super::data_args::DataArgs;
 
-#[derive(Args)]
+#[derive(Args, PartialEq)]
 #[command(next_help_heading = "Prompt")]
 pub(crate) struct PromptArgs {
     /// A Jinja template to use as the prompt, with {{ passage }} and {{ question }}

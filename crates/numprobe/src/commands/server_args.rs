@@ -43,7 +43,7 @@ impl ServerArgs {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, PartialEq)]
 pub(crate) struct DecodingArgs {
     /// chat, or text for a base model that continues the prompt [default: chat]
     #[arg(long)]
