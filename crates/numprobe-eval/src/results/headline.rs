@@ -3,6 +3,7 @@
 use numprobe_core::perturb::Perturbation;
 
 use super::Row;
+use super::table::signed;
 
 struct Finding<'a> {
     row: &'a Row,
@@ -57,9 +58,9 @@ impl<'a> Finding<'a> {
         }
         let rank = if is_one_of_several { ", where it fares worst" } else { "" };
         format!(
-            "No clear loss. Under {label}{rank}, {scores}: a change of {:+.1} points \
+            "No clear loss. Under {label}{rank}, {scores}: a change of {} points \
              (95% interval {low:+.1} to {high:+.1}).",
-            after - before
+            signed(Some(after - before))
         )
     }
 }

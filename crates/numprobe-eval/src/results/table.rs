@@ -173,7 +173,7 @@ fn percent(score: Option<f64>) -> String {
     score.map_or_else(|| NOTHING.to_owned(), |score| format!("{score:.1}"))
 }
 
-fn signed(change: Option<f64>) -> String {
+pub(super) fn signed(change: Option<f64>) -> String {
     match change {
         Some(change) if change.abs() >= 0.05 => format!("{change:+.1}"),
         _ => percent(change.map(f64::abs)),
