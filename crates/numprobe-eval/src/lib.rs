@@ -18,6 +18,7 @@ pub mod probe;
 pub mod progress;
 pub mod prompt;
 pub mod recorded;
+pub mod report;
 pub mod results;
 pub mod run;
 pub mod stats;

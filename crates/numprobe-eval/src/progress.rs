@@ -27,6 +27,8 @@ pub enum Event<'a> {
     /// All have.
     Answered,
     Warning(&'a str),
+    /// The run's page is there.
+    Reported(&'a Path),
 }
 
 /// A bar with the time left on a terminal, and an occasional line elsewhere.
@@ -67,6 +69,7 @@ impl Progress {
                 self.overflowed.warn("did not fit the model");
             }
             Event::Warning(message) => say(&format!("warning: {message}")),
+            Event::Reported(page) => say(&format!("\nThe report is {}", page.display())),
         }
         Ok(())
     }

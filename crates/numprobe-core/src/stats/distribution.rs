@@ -44,7 +44,7 @@ impl FromIterator<Number> for Distribution {
 }
 
 impl Distribution {
-    pub(super) fn add(&mut self, value: Number, count: u64) {
+    pub fn add(&mut self, value: Number, count: u64) {
         *self.0.entry(value).or_default() += count;
     }
 

@@ -1,5 +1,6 @@
 //! Turns a run's records into its figures.
 
+mod accuracy;
 mod interval;
 mod row;
 mod share;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use numprobe_core::form::Form;
 use numprobe_core::perturb::{Effect, GoldRule, Operation, Perturbation, Refusal};
 
-use super::sums::{ComparisonSum, ScoreSum, Sides};
+use super::accuracy::AccuracySum;
+use super::sums::{ComparisonSum, Sides};
 use crate::results::{BeforeAfter, Column, ReplyCounts, Row};
 use crate::run::{Kept, Outcome, Record};
 
@@ -46,7 +47,7 @@ pub(super) struct RowSum {
     operands: ComparisonSum,
     by_type: BTreeMap<Column, ComparisonSum>,
     by_operation: BTreeMap<Operation, ComparisonSum>,
-    by_digits: BeforeAfter<BTreeMap<u32, ScoreSum>>,
+    by_digits: BeforeAfter<BTreeMap<u32, AccuracySum>>,
     replies: BeforeAfter<ReplyCounts>,
     operand_replies: BeforeAfter<ReplyCounts>,
 }
@@ -95,10 +96,18 @@ impl RowSum {
             self.by_operation.entry(operation).or_default().add(group, sides);
         }
         for (digits, sides) in by_key(draws, |kept| Some(kept.operand_digits?.0)) {
-            self.by_digits.before.entry(digits).or_default().add(sides.map(|sides| sides.before));
+            self.by_digits
+                .before
+                .entry(digits)
+                .or_default()
+                .add(group, sides.map(|sides| sides.before));
         }
         for (digits, sides) in by_key(draws, |kept| Some(kept.operand_digits?.1)) {
-            self.by_digits.after.entry(digits).or_default().add(sides.map(|sides| sides.after));
+            self.by_digits
+                .after
+                .entry(digits)
+                .or_default()
+                .add(group, sides.map(|sides| sides.after));
         }
     }
 
@@ -114,8 +123,8 @@ impl RowSum {
             by_type: finish_each(self.by_type, ComparisonSum::finish),
             by_operation: finish_each(self.by_operation, ComparisonSum::finish),
             by_digits: BeforeAfter {
-                before: finish_each(self.by_digits.before, ScoreSum::finish),
-                after: finish_each(self.by_digits.after, ScoreSum::finish),
+                before: finish_each(self.by_digits.before, AccuracySum::finish),
+                after: finish_each(self.by_digits.after, AccuracySum::finish),
             },
             refusals: self.refusals,
             replies: self.replies,

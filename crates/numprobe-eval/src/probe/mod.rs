@@ -23,6 +23,7 @@ use crate::compare::Tally;
 use crate::model::Model;
 use crate::progress::{Event, Watch};
 use crate::prompt::Prompt;
+use crate::report;
 use crate::results::Results;
 use crate::run::{self, FORMAT, Folder, Log, Manifest, Replies, Run, Settings, Source};
 
@@ -62,7 +63,9 @@ impl Probe {
         asked.map_err(|cause| with_what_is_kept(cause, &log.replies, &path))?;
         watch(Event::Answered)?;
         let results = grade(&job, &log.replies, &folder, &manifest.settings)?;
-        Ok(Finished { run: Run { manifest, folders: vec![path] }, results })
+        let run = Run { manifest, folders: vec![path] };
+        report::write_into_folder(&run)?;
+        Ok(Finished { run, results })
     }
 
     /// Counts what [`run`](Self::run) would ask, without a model and without writing anything.

@@ -60,7 +60,7 @@ pub struct Row {
     /// Of `operands`.
     pub by_operation: BTreeMap<Operation, Comparison>,
     /// Of `operands`, by the digits before the point in the longest operand.
-    pub by_digits: BeforeAfter<BTreeMap<u32, Score>>,
+    pub by_digits: BeforeAfter<BTreeMap<u32, Accuracy>>,
     pub refusals: BTreeMap<Refusal, usize>,
     /// Over every draw that was not refused.
     pub replies: BeforeAfter<ReplyCounts>,
@@ -99,6 +99,15 @@ pub struct Score {
     pub count: usize,
     #[serde(flatten)]
     pub scores: Scores,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Accuracy {
+    #[serde(flatten)]
+    pub score: Score,
+    /// The 95% interval of its `exact`.
+    pub interval: Option<[f64; 2]>,
 }
 
 /// The change under a `digits:+K` in two steps, on the items that it and `resample` both kept.

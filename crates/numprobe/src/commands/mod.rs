@@ -13,6 +13,7 @@ mod probe;
 mod prompt_args;
 mod recode;
 mod score;
+mod report;
 mod server_args;
 mod stats;
 
@@ -32,6 +33,7 @@ enum Command {
     Probe(probe::Args),
     Perturb(perturb::Args),
     Audit(audit::Args),
+    Report(report::Args),
     Predict(predict::Args),
     Score(score::Args),
     /// Rewrite the numbers of standard input in a surface form, line by line
@@ -50,6 +52,7 @@ impl Cli {
             Command::Probe(args) => args.run(),
             Command::Perturb(args) => args.run(),
             Command::Audit(args) => args.run(),
+            Command::Report(args) => args.run(),
             Command::Predict(args) => args.run(),
             Command::Score(args) => args.run(),
             Command::Encode(args) => args.run(Form::encode),

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use numprobe_core::form::Form;
 use numprobe_core::perturb::{GoldRule, Perturbation};
-use numprobe_eval::probe::Probe;
+use numprobe_eval::probe::{Finished, Probe};
 use numprobe_eval::progress::{Event, Progress};
 use numprobe_eval::results::Results;
-use numprobe_eval::run::{Settings, Shard};
+use numprobe_eval::run::{REPORT, Settings, Shard};
 
 use super::data_args::DataArgs;
 use super::model_args::ModelArgs;
@@ -105,11 +105,12 @@ impl Args {
             return print(&probe.dry_run()?, self.json);
         }
         let mut progress = Progress::default();
-        let results = probe.run(&mut |event| progress.show(event))?.results;
+        let Finished { run, results } = probe.run(&mut |event| progress.show(event))?;
         let printed = print(&results, self.json);
         for warning in results.warnings.iter().filter(|_| self.json) {
             progress.show(Event::Warning(&warning.message))?;
         }
+        progress.show(Event::Reported(&run.folders[0].join(REPORT)))?;
         // A closed pipe counts as success, so it must not get ahead of the gate.
         gate(&results, self.fail_below).and(printed)
     }

@@ -9,5 +9,6 @@ mod numbers;
 mod openai;
 mod probe;
 mod score;
+mod report;
 mod stats;
 mod support;

@@ -1,0 +1,56 @@
+//! The page in headless Chromium.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{MARKUP, MODEL, passage, probe, report, shops};
+use crate::support::{Sandbox, finish, needed};
+
+const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
+    --disable-background-networking --disable-component-update --virtual-time-budget=5000 --dump-dom";
+
+/// What `driver.js` sees in `page`.
+fn drive(sandbox: &Sandbox, page: &str) -> Option<Value> {
+    needed("chromium", Command::new("chromium").arg("--version").output().ok())?;
+    sandbox.write("driven.html", format!("{page}<script>{}</script>", include_str!("driver.js")));
+    let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
+    let mut chromium = Command::new("chromium");
+    chromium.args(FLAGS.split_whitespace()).args(is_root.then_some("--no-sandbox"));
+    chromium.arg(format!("--user-data-dir={}", sandbox.path("profile").display()));
+    let dom = finish(chromium.arg(sandbox.path("driven.html")), b"").ok();
+    let points = dom.split(['<', '>', ' ']).filter_map(|word| char::from_u32(word.parse().ok()?));
+    Some(serde_json::from_str(&points.collect::<String>()).expect("the driver ran to its end"))
+}
+
+#[test]
+fn examples_render_and_filter_and_markup_stays_text() {
+    let Some(sandbox) = shops() else { return };
+    let model = format!("{MODEL} '</title>{MARKUP}'");
+    probe(&sandbox, &model, "--out run");
+    let page = sandbox.read("run/report.html");
+    assert!(!page.contains("<img") && !page.contains("<!--"));
+    let Some(seen) = drive(&sandbox, &page) else { return };
+    let expected = json!({
+        "visible": true,
+        "atFirst": "1–5 of 96",
+        "nextPage": "6–10 of 96",
+        "all": "1–5 of 168",
+        "gained": "1–5 of 24",
+        "stale": "1–5 of 12",
+        "sums": "1–5 of 168",
+        "newNumber": "1–5 of 7",
+        "nothing": "No example fits these filters.",
+        "one": "1–1 of 1",
+        "passages": [passage(0, 0), passage(0, 100)],
+        "marks": ["12", "41", "112", "141"],
+        "replies": ["53", MARKUP],
+        "ids": ["<b>0-markup"],
+        "derivations": ["112 + 141"],
+        "title": format!("{model} on shops.jsonl"),
+        "csv": report(&sandbox, "run --format csv").ok(),
+        "ran": false,
+        "images": 0,
+    });
+    assert_eq!(seen, expected);
+}
