@@ -5,7 +5,7 @@ use super::sums::ScoreSum;
 use crate::results::Accuracy;
 use crate::run::Marks;
 
-/// An accuracy is the change from having nothing right, so it takes the same interval.
+/// An accuracy is the change from having nothing right, so its groups are weighed in the same way.
 #[derive(Default)]
 pub(super) struct AccuracySum {
     score: ScoreSum,
@@ -20,10 +20,15 @@ impl AccuracySum {
     }
 
     pub(super) fn finish(self) -> Accuracy {
-        let (_, interval) = self.gains.finish();
-        let interval = interval.map(|ends| ends.map(|end| 100.0 * end.max(0.0)));
+        let (_, interval) = self.gains.finish_by(wilson);
+        let interval = interval.map(|ends| ends.map(|end| 100.0 * end.clamp(0.0, 1.0)));
         Accuracy { score: self.score.finish(), interval }
     }
+}
+
+fn wilson(share: f64, _losses: f64, slack: f64) -> [f64; 2] {
+    let reach = (slack * (share * (1.0 - share) + slack / 4.0)).sqrt();
+    [-reach, reach].map(|reach| (share + slack / 2.0 + reach) / (1.0 + slack))
 }
 
 #[cfg(test)]

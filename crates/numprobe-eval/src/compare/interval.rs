@@ -14,6 +14,9 @@ const Z: f64 = 1.959_963_984_540_054;
 /// as one changed item.
 const ASSUMED_CORRELATION: f64 = 0.2;
 
+/// The means that a test accepts, given the arguments of [`tango`].
+type ScoreTest = fn(f64, f64, f64) -> [f64; 2];
+
 /// The changes of items, from −1 to 1, summed by group.
 #[derive(Default)]
 pub(super) struct Changes {
@@ -50,19 +53,23 @@ impl Changes {
     }
 
     /// The number of groups, and the interval of the mean change, from −1 to 1.
-    pub(super) fn finish(mut self) -> (usize, Option<[f64; 2]>) {
+    pub(super) fn finish(self) -> (usize, Option<[f64; 2]>) {
+        self.finish_by(tango)
+    }
+
+    pub(super) fn finish_by(mut self, test: ScoreTest) -> (usize, Option<[f64; 2]>) {
         self.close();
         let groups = self.closed.values().sum::<u64>() as usize;
         let interval = match groups {
             0 => None,
             // One passage says nothing of how passages differ.
             1 => Some([-1.0, 1.0]),
-            _ => Some(self.interval(groups as f64)),
+            _ => Some(self.interval(groups as f64, test)),
         };
         (groups, interval)
     }
 
-    fn interval(&self, groups: f64) -> [f64; 2] {
+    fn interval(&self, groups: f64, test: ScoreTest) -> [f64; 2] {
         let items = self.total(|size, _| size);
         let (gains, losses) = (self.gains.value() / items, self.losses.value() / items);
         let mean = gains - losses;
@@ -75,7 +82,7 @@ impl Changes {
             / (items * (gains + losses - mean * mean) + 1.0);
         // Student's t pays for estimating the design effect, which groups of one do not have.
         let critical = Z + (student(groups - 1.0) - Z) * (1.0 - 1.0 / typical_size);
-        tango(gains, losses, critical * critical * design_effect / items)
+        test(gains, losses, critical * critical * design_effect / items)
     }
 
     /// The sum over groups of a function of their size and their sum.
