@@ -12,8 +12,8 @@ mod predict;
 mod probe;
 mod prompt_args;
 mod recode;
-mod score;
 mod report;
+mod score;
 mod server_args;
 mod stats;
 

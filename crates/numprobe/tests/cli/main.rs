@@ -8,7 +8,7 @@ mod mock_server;
 mod numbers;
 mod openai;
 mod probe;
-mod score;
 mod report;
+mod score;
 mod stats;
 mod support;

@@ -10,7 +10,7 @@ use crate::support::{Sandbox, needed};
 
 const SHOPS: usize = 12;
 const WAYS: [&str; 7] = ["right", "stale", "tenfold", "slip", "markup", "late", "never"];
-const MARKUP: &str = "</script><img src=x onerror=window.ran=1><!--";
+const MARKUP: &str = "</script><img src=x onerror=window.ran=true><!--";
 const MODEL: &str = "cmd:python3 planted.py";
 
 /// The emoji is one code point, and two of JavaScript's units.

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 
-MARKUP = "</script><img src=x onerror=window.ran=1><!--"
+MARKUP = "</script><img src=x onerror=window.ran=true><!--"
 
 for line in sys.stdin:
     request = json.loads(line)
@@ -14,7 +14,7 @@ for line in sys.stdin:
         "right": total,
         "stale": total % 100 if first < 200 else total // 100,
         "tenfold": total * 10 if is_long else total,
-        "slip": total + 100 if is_long else total,
+        "slip": total ^ 1 if is_long else total,
         "markup": MARKUP if is_long else total,
         "late": total if is_long else "no idea",
         "never": "no idea",
