@@ -12,7 +12,7 @@ use crate::layers::{
 use crate::ops::{Activation, Attention, Context};
 
 /// Positions are relative, so any length would run. The activations of this many tokens take about
-/// 0.3 GB in a small model and 2.5 GB in an XL one.
+/// 0.3 GB in a small model and 1.5 GB in an XL one.
 const MAX_PROMPT_TOKENS: usize = 16_384;
 
 #[derive(Deserialize)]

@@ -7,6 +7,7 @@ mod llama_server;
 mod mock_server;
 mod numbers;
 mod openai;
+mod local;
 mod probe;
 mod report;
 mod score;

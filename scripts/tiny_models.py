@@ -1,0 +1,86 @@
+"""Saves tiny random models with the features that the small pretrained ones lack, for the tests.
+
+    python scripts/tiny_models.py QUESTIONS.jsonl FOLDER --max-new-tokens 12
+
+Prints {model's folder: {id: answer}}, as ask_transformers.py does.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from ask_transformers import answer, load, read_items
+from tokenizers import Tokenizer, models, pre_tokenizers
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, PreTrainedTokenizerFast
+
+LLAMA: dict[str, Any] = {
+    "hidden_size": 40,
+    "intermediate_size": 50,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 2048,
+}
+LLAMA3_ROPE = {"factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0, "original_max_position_embeddings": 64}
+VARIANTS: dict[str, dict[str, Any]] = {
+    "llama": LLAMA
+    | {
+        "head_dim": 18,
+        "attention_bias": True,
+        "mlp_bias": True,
+        "rope_parameters": {"rope_type": "llama3", "rope_theta": 500.0} | LLAMA3_ROPE,
+    },
+    "mistral": LLAMA | {"rope_parameters": {"rope_type": "linear", "rope_theta": 1e4, "factor": 3.0}},
+    "qwen2": LLAMA | {"tie_word_embeddings": True},
+    "t5": {
+        "d_model": 40,
+        "d_kv": 7,
+        "d_ff": 50,
+        "num_heads": 3,
+        "num_layers": 3,
+        "num_decoder_layers": 2,
+        "feed_forward_proj": "gated-silu",
+        "relative_attention_num_buckets": 16,
+        "relative_attention_max_distance": 20,
+        "decoder_start_token_id": 0,
+    },
+}
+
+
+def tokenizer_for(text: str) -> Any:
+    words = dict.fromkeys(["<pad>", "<end>", *text.split()])
+    tokenizer = Tokenizer(models.WordLevel({word: index for index, word in enumerate(words)}, "<pad>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<pad>", eos_token="<end>")
+
+
+def save(kind: str, vocabulary: int, folder: Path) -> None:
+    config = AutoConfig.for_model(kind, vocab_size=vocabulary, pad_token_id=0, eos_token_id=1, **VARIANTS[kind])
+    model = (AutoModelForSeq2SeqLM if kind == "t5" else AutoModelForCausalLM).from_config(config)
+    # Large weights, and no bias of zero or norm of one, so that every part moves the answers.
+    for parameter in model.parameters():
+        torch.nn.init.normal_(parameter, std=0.5)
+    model.half().save_pretrained(folder, max_shard_size="30KB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--max-new-tokens", type=int, required=True)
+    args = parser.parse_args()
+    torch.manual_seed(0)
+    items, answers = read_items(args.questions), {}
+    tokenizer = tokenizer_for(" ".join(f"{item['passage']} {item['question']}" for item in items))
+    for kind in VARIANTS:
+        folder = args.folder / kind
+        save(kind, len(tokenizer), folder)
+        tokenizer.save_pretrained(folder)
+        answers[str(folder)] = answer(load(str(folder)), tokenizer, items, args.max_new_tokens, batch=1)
+    print(json.dumps(answers))
+
+
+if __name__ == "__main__":
+    main()
