@@ -9,17 +9,18 @@ use super::settings::Settings;
 use crate::http;
 
 const MAX_REDIRECTS: usize = 10;
+const LINKED_ETAG: &str = "x-linked-etag";
 
 pub(super) struct Client<'a> {
     settings: &'a Settings,
     agent: Agent,
 }
 
-pub(super) struct Served {
+/// What the hub says of a file.
+pub(super) struct Description {
+    pub(super) exists: bool,
     pub(super) commit: Option<String>,
     pub(super) etag: Option<String>,
-    /// `None` if there is no such file.
-    pub(super) response: Option<Response<Body>>,
 }
 
 impl<'a> Client<'a> {
@@ -31,27 +32,35 @@ impl<'a> Client<'a> {
     }
 
     /// `path` is relative to the endpoint.
-    pub(super) fn request(&self, method: &Method, path: &str) -> Result<Served> {
+    pub(super) fn describe(&self, path: &str) -> Result<Description> {
+        let response = self.request(&Method::HEAD, path)?;
+        let etag = header(&response, LINKED_ETAG).or_else(|| header(&response, "etag"));
+        Ok(Description {
+            exists: response.status() != StatusCode::NOT_FOUND,
+            commit: header(&response, "x-repo-commit"),
+            etag: etag.map(|etag| etag.trim_start_matches("W/").trim_matches('"').to_owned()),
+        })
+    }
+
+    pub(super) fn get(&self, path: &str) -> Result<Response<Body>> {
+        self.request(&Method::GET, path)
+    }
+
+    /// A `HEAD` request also ends with a 404, and with the redirect that describes a large file.
+    fn request(&self, method: &Method, path: &str) -> Result<Response<Body>> {
         let mut url = parse(&format!("{}/{path}", self.settings.endpoint))?;
         let hub = origin(&url);
-        let (mut commit, mut etag) = (None, None);
         for _ in 0..MAX_REDIRECTS {
-            let at_hub = origin(&url) == hub;
-            let response = self.send(method, &url, at_hub)?;
-            let header = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
+            let response = self.send(method, &url, origin(&url) == hub)?;
             let status = response.status();
-            commit = commit.or(header("x-repo-commit"));
-            etag =
-                etag.or(header("x-linked-etag")).or(header("etag").filter(|_| status.is_success()));
-            match header("location") {
+            let describes = status == StatusCode::NOT_FOUND
+                || (status.is_redirection() && response.headers().contains_key(LINKED_ETAG));
+            match header(&response, "location") {
+                _ if status.is_success() || (method == Method::HEAD && describes) => {
+                    return Ok(response);
+                }
                 Some(location) if status.is_redirection() => url = follow(&url, &location)?,
-                _ if status.is_success() => {
-                    return Ok(Served { commit, etag, response: Some(response) });
-                }
-                _ if status == StatusCode::NOT_FOUND && at_hub => {
-                    return Ok(Served { commit, etag, response: None });
-                }
-                _ => return Err(refusal(status, header("x-error-message"))),
+                _ => return Err(refusal(status, header(&response, "x-error-message"))),
             }
         }
         Err(Error::new("the server redirects without end"))
@@ -70,6 +79,10 @@ impl<'a> Client<'a> {
             .run(request)
             .map_err(|cause| Error::new(cause).at(url.host().unwrap_or_default()))
     }
+}
+
+fn header(response: &Response<Body>, name: &str) -> Option<String> {
+    Some(response.headers().get(name)?.to_str().ok()?.to_owned())
 }
 
 fn parse(url: &str) -> Result<Uri> {

@@ -13,7 +13,6 @@ use numprobe_core::output::write_atomically;
 use numprobe_core::{Error, Result};
 use serde::Deserialize;
 use settings::Settings;
-use ureq::http::Method;
 
 use crate::download::{self, Target};
 
@@ -87,15 +86,14 @@ impl<'a> Repository<'a> {
             return Err(Error::new("HF_HUB_OFFLINE is set"));
         }
         let revision = self.revision.replace('/', "%2F");
-        let served =
-            client.request(&Method::HEAD, &format!("{}/resolve/{revision}/{CONFIG}", self.name))?;
-        if served.response.is_none() {
+        let config = client.describe(&format!("{}/resolve/{revision}/{CONFIG}", self.name))?;
+        if !config.exists {
             let cause = format!(
                 "there is no such folder, and the hub has no {CONFIG} under that name and revision"
             );
             return Err(Error::new(cause));
         }
-        let commit = served.commit.filter(|commit| is_hash(commit, 40));
+        let commit = config.commit.filter(|commit| is_hash(commit, 40));
         commit.ok_or_else(|| Error::new("the server names no commit, so it is not a model hub"))
     }
 
@@ -152,25 +150,27 @@ impl<'a> Repository<'a> {
         if path.exists() || absent.exists() {
             return Ok(path.exists());
         }
-        let served =
-            client.request(&Method::GET, &format!("{}/resolve/{commit}/{file}", self.name))?;
-        let Some(response) = served.response else {
+        let address = format!("{}/resolve/{commit}/{file}", self.name);
+        let described = client.describe(&address)?;
+        if !described.exists {
             // Only the hub's own word is kept, not a proxy's. A read-only cache just asks again.
-            if served.commit.is_some() {
+            if described.commit.is_some() {
                 let _ = write_with_folders(&absent, "");
             }
             return Ok(false);
-        };
-        let etag = served.etag.unwrap_or_default();
-        let etag = etag.trim_start_matches("W/").trim_matches('"');
+        }
         // A large file's tag is its SHA-256, and a small one's its hash in git.
-        let (label, sha256) = (&format!("{}/{file}", self.name), is_hash(etag, 64).then_some(etag));
+        let etag = &described.etag.unwrap_or_default();
+        let (label, sha256) =
+            (&format!("{}/{file}", self.name), is_hash(etag, 64).then_some(etag.as_str()));
+        let save =
+            |path: &Path| download::save(client.get(&address)?, &Target { path, label, sha256 });
         if !cfg!(unix) || (sha256.is_none() && !is_hash(etag, 40)) {
-            return download::save(response, &Target { path: &path, label, sha256 }).map(|()| true);
+            return save(&path).map(|()| true);
         }
         let blob = self.root.join("blobs").join(etag);
         if !blob.exists() {
-            download::save(response, &Target { path: &blob, label, sha256 })?;
+            save(&blob)?;
         }
         link(etag, &path).map_err(|cause| Error::new(cause).at(path.display()))?;
         Ok(true)

@@ -35,7 +35,8 @@ fn hub(files: BTreeMap<&'static str, String>, weights_tag: &str) -> (MockServer,
             }
             Some(_) => Response::new(404, ""),
         };
-        response.with("x-repo-commit", COMMIT)
+        // The mock sends a body even for `HEAD`, so the connection cannot be used again.
+        response.with("x-repo-commit", COMMIT).with("connection", "close")
     });
     (hub, store)
 }
