@@ -4,10 +4,11 @@ mod data;
 mod exports;
 mod forms;
 mod llama_server;
+#[cfg(feature = "nn")]
+mod local;
 mod mock_server;
 mod numbers;
 mod openai;
-mod local;
 mod probe;
 mod report;
 mod score;

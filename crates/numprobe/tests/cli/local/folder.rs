@@ -25,8 +25,8 @@ const PROBE: [&str; 10] = [
     "hf:model",
     "--out",
     "run",
-    "--gold",
-    "paper",
+    "--perturb",
+    "none",
 ];
 
 #[test]
