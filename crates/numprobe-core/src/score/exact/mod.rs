@@ -70,7 +70,7 @@ fn says(phrase: &Phrase, gold: &[Token]) -> bool {
     }
     // Of *either **Ann** or Bo*, not even the bold part is an answer.
     let spans = Some(spans.as_str()).filter(|_| !reading::is_hedge(sentence));
-    let parts = if reading::is_open(sentence) { Vec::new() } else { reading::parts(sentence) };
+    let parts = reading::parts(sentence);
     let mut readings = spans.into_iter().chain([sentence.as_str(), line]).chain(parts);
     readings.any(|text| token::same(&tokens(text), gold))
 }

@@ -7,11 +7,13 @@ const COPULAS: &str = "is are was were it's that's";
 const VERBS: &str = "has have had did does won lost beat threw caught ran made got took came led \
     held went gave began fell rose grew sold bought kept hit comes scores wins";
 /// These end an answer and open its reason.
-const REASONS: &str = "because since who which with as at by in";
+const REASONS: &str = "because since who which";
+/// These do so before a number: *the Ravens by 7*.
+const PREPOSITIONS: &str = "with as at by in";
 const CONNECTIVES: &str = "so therefore thus hence actually sorry";
 
 /// The sentence denies something, or leaves a choice.
-pub(super) fn is_open(sentence: &str) -> bool {
+fn is_open(sentence: &str) -> bool {
     let denies = |word: &str| is_in("not never neither cannot", word) || word.ends_with("n't");
     is_hedge(sentence) || words(sentence).iter().any(|word| denies(word.text))
 }
@@ -22,6 +24,10 @@ pub(super) fn is_hedge(sentence: &str) -> bool {
 
 /// The subject and what follows *is*, each without the reasons that trail it.
 pub(super) fn parts(sentence: &str) -> Vec<&str> {
+    let sentence = sentence.split_once(", not ").map_or(sentence, |(affirmed, _)| affirmed);
+    if is_open(sentence) {
+        return Vec::new();
+    }
     let clause = main_clause(sentence);
     let all = words(clause);
     let is_verb = |word: &&Word| {
@@ -54,10 +60,12 @@ fn before_reason(part: &str) -> &str {
     let all = words(part);
     // *Yes, she did* says yes.
     let is_verdict = all.first().is_some_and(|first| is_in("yes no", first.text));
-    let reason = all
-        .iter()
-        .skip(1)
-        .find(|word| is_in(REASONS, word.text) || is_verdict && part[..word.start].ends_with(", "));
+    let last_digit = part.rfind(char::is_numeric);
+    let reason = all.iter().skip(1).find(|word| {
+        is_in(REASONS, word.text)
+            || is_in(PREPOSITIONS, word.text) && Some(word.start) < last_digit
+            || is_verdict && part[..word.start].ends_with(", ")
+    });
     let marks = [" (", " - ", "—", ": "].iter().filter_map(|mark| part.find(mark));
     &part[..marks.chain(reason.map(|word| word.start)).min().unwrap_or(part.len())]
 }

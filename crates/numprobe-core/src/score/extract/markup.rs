@@ -9,7 +9,9 @@ const BOLD_COMMANDS: &str = "textbf mathbf boldsymbol bm";
 /// These only change how their argument looks.
 const STYLE_COMMANDS: &str = "text textrm textit texttt textnormal mathrm mathit mathsf mbox emph \
     operatorname underline num left right big bigg large displaystyle";
-const SYMBOLS: [(&str, &str); 8] = [
+const SYMBOLS: [(&str, &str); 10] = [
+    ("pi", "π"),
+    ("sqrt", "√"),
     ("times", "×"),
     ("cdot", "×"),
     ("div", "÷"),
@@ -19,6 +21,8 @@ const SYMBOLS: [(&str, &str); 8] = [
     ("qquad", " "),
     ("pm", " or "),
 ];
+
+const ENTITIES: [(&str, char); 3] = [("minus;", '-'), ("nbsp;", ' '), ("amp;", '&')];
 
 pub(in crate::score) struct Plain {
     pub(in crate::score) text: String,
@@ -90,7 +94,14 @@ impl Cleaner {
                 let info = rest[2..].trim_start_matches(|c: char| c.is_ascii_alphabetic());
                 return if info.starts_with('\n') { info } else { &rest[2..] };
             }
-            '`' | '$' | '\r' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {}
+            '&' => {
+                let (name, meaning) =
+                    ENTITIES.into_iter().find(|e| rest.starts_with(e.0)).unwrap_or(("", c));
+                text.push(meaning);
+                return &rest[name.len()..];
+            }
+            '$' => text.extend(text.ends_with(char::is_uppercase).then_some(' ')),
+            '`' | '\r' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {}
             '。' => *text += ". ",
             _ => text.push(folded(c)),
         }

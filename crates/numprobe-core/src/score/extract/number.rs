@@ -11,12 +11,12 @@ use super::sentence::{self, is_conclusion, is_correction, is_in, opens_with, wor
 /// What comes after these is no longer the answer.
 const AFTERWORDS: &str = "check, checking, double check, let's check, let me check, to check, \
     verify, verifying, verification, let's verify, let me verify, to verify, we can verify, \
-    we can check, note, confidence, source, sources, let me know, if you, i hope";
+    we can check, note, confidence, source, sources, let me know, i hope, \
+    if you have any, if you need, if you meant, if you'd";
 /// What comes before these was the answer.
-const EXPLANATIONS: &str = "explanation, reasoning, reason, rationale, calculation, working, \
-    breakdown, here's how, here's why, here is how, here is why, because, this is because, \
-    that's because, that is because, this is calculated, this is found, this is derived, \
-    this comes from, this can be, the passage, according to";
+const EXPLANATIONS: &str = "explanation, reasoning, reason, rationale, calculation, breakdown, \
+    here's how, here's why, here is how, here is why, this is because, that's because, \
+    that is because, this is calculated, this is found, this is derived, this comes from";
 const REFUSALS: &str = "cannot be determined, can't be determined, cannot determine, \
     can't determine, cannot answer, can't answer, cannot tell, can't tell, unable to determine, \
     unable to answer, impossible to, not possible to, enough information, don't know, \
@@ -45,6 +45,8 @@ pub(super) fn find(plain: &Plain, markers: &[Marker]) -> Option<Given> {
 struct Body<'a> {
     sentences: Vec<&'a str>,
     statements: Vec<Statement<'a>>,
+    /// Its first sentence is numbered, as the first of several.
+    opens_with_step: bool,
 }
 
 /// A sentence that holds a number.
@@ -61,15 +63,20 @@ struct Statement<'a> {
 
 impl<'a> Body<'a> {
     fn new(plain: &'a Plain, within: Range<usize>) -> Self {
-        let mut body = Self { sentences: Vec::new(), statements: Vec::new() };
+        let spans = sentence::split(&plain.text, within.clone());
+        let label =
+            &plain.text[within.start..spans.first().map_or(within.start, |span| span.start)];
+        let opens_with_step = label.contains(char::is_numeric);
+        let mut body = Self { sentences: Vec::new(), statements: Vec::new(), opens_with_step };
         let mut is_afterword = false;
-        for (index, span) in sentence::split(&plain.text, within).into_iter().enumerate() {
+        for (index, span) in spans.into_iter().enumerate() {
             let text = &plain.text[span.clone()];
             body.sentences.push(text);
             let has_answered = !body.statements.is_empty();
             is_afterword &= !is_conclusion(text) && !is_correction(text);
             is_afterword |= has_answered && opens_with(text, AFTERWORDS);
-            let is_question = text.ends_with('?') && words(text).nth(4).is_some();
+            let is_question =
+                text.ends_with('?') && !text.contains('=') && words(text).nth(4).is_some();
             if is_afterword || is_question || has_answered && is_remark(text) {
                 continue;
             }
@@ -87,7 +94,8 @@ impl<'a> Body<'a> {
     fn answer(&self, is_announced: bool) -> Option<Given> {
         let statement = self.statement(is_announced)?;
         let Chosen { value, role, .. } = statement.chosen()?;
-        let is_short = words(statement.text).nth(6).is_none() && *role != Role::Stated;
+        let is_short = words(statement.text).nth(6).is_none()
+            && !matches!(role, Role::Stated | Role::Computed);
         Some(Given {
             number: value.number.clone()?,
             scale: value.scale,
@@ -99,10 +107,14 @@ impl<'a> Body<'a> {
 
     fn statement(&self, is_announced: bool) -> Option<&Statement<'a>> {
         let (first, last) = (self.statements.first()?, self.statements.last()?);
-        let opens = first.index == 0 && !is_refusal(first.text);
+        let opens = first.index == 0 && !self.opens_with_step && !is_refusal(first.text);
+        let restates =
+            last.delay == 0 || last.chosen().is_none_or(|chosen| chosen.role >= Role::Stated);
         if last.index > first.index && opens_with(last.text, "or, maybe, perhaps, possibly") {
             None
-        } else if self.sentences[first.index + 1..].iter().any(|text| is_correction(text)) {
+        } else if restates
+            && self.sentences[first.index + 1..].iter().any(|text| is_correction(text))
+        {
             Some(last)
         } else if is_announced || opens && first.is_only_number() {
             Some(first)
@@ -136,6 +148,7 @@ impl<'a> Body<'a> {
         let computes = self.sentences[1..].iter().any(|text| is_sum(text));
         let has_bold = self.statements.iter().any(Statement::is_bold);
         first.chosen().is_some_and(|chosen| chosen.role >= Role::Aside || first.count == 1)
+            && !first.text.contains('=')
             && (is_terse || reasons_follow || ends_in_details && !computes && !has_bold)
     }
 }

@@ -6,15 +6,18 @@ use super::value::{Value, values};
 const STATING: &str = "is are was were be been equals equal get gets got gives yields leaves \
     leaving makes has have had totals totaling totalling it's that's there's";
 const APPROXIMATING: &str = "about approximately approx around roughly exactly nearly only just \
-    still now also then indeed therefore thus likely probably a an us you usd";
+    still now also then indeed therefore thus likely probably least most a an us you usd";
+/// Before *of*, these name a result.
+const RESULTS: &str = "total sum difference average profit loss gain increase decrease margin";
 const CIRCUMSTANTIAL: &str = "in from than for on at per each every among during over across \
-    with within the all those these between into until before under his her their its past aged ages age";
+    with within the all those these between into until before under his her their its past aged ages age \
+    week game day round season";
 const SUBORDINATING: &str = "because since after if when given while whereas although though \
     assuming compared including unless using considering";
 /// These open a side clause only after a number: *15 girls who have 2 pets*.
 const QUALIFYING: &str = "who that which whose where as to";
 const OPERATORS: &str = "plus minus times x divided multiplied";
-const HEDGING: &str = "or maybe perhaps possibly alternatively";
+const HEDGING: &str = "or maybe perhaps possibly alternatively could might";
 const CORRECTING: &str = "wait actually sorry correction";
 
 /// From the least likely to be the answer to the most.
@@ -30,10 +33,12 @@ pub(super) enum Role {
     Aside,
     StatedAside,
     Plain,
-    /// *is 25*, *= 25*
+    /// *is 25*
     Stated,
     /// First in its sentence, and set off from the rest: *25 yards, as…*
     Opening,
+    /// *= 25*, *which rounds to 25*
+    Computed,
     Bold,
     /// *no wait, 13*
     Corrected,
@@ -130,6 +135,7 @@ impl<'a> Candidates<'a> {
 
                 _ if index > 0 && words(lead).any(|w| is_in(CORRECTING, w)) => Role::Corrected,
                 _ if is_bold(value.span.end - 1) => Role::Bold,
+                (Role::Computed, _) if clause.is_reason() => Role::StatedAside,
                 (Role::Plain, true) => Role::Aside,
                 (Role::Stated, true) => Role::StatedAside,
                 (role, _) => role,
@@ -156,30 +162,33 @@ impl<'a> Candidates<'a> {
         let written = &self.sentence[self.values[index].span.clone()];
         let is_year = written.len() == 4 && ("1000".."2100").contains(&written);
         let symbol = lead.trim_end_matches([' ', '£', '€', '~', '"']).chars().next_back();
+        let is_rounded = words(lead).any(|word| is_in("rounds rounded rounding", word));
         let is_set_off = after
             .split_once([',', ';', '(', '—', ':'])
             .is_some_and(|(unit, _)| words(unit).count() <= 3);
-        if is_in("not never", last) || last.ends_with("n't") || is_in("instead rather", second_last)
-        {
-            Role::Denied
-        } else if symbol.is_some_and(|c| "=≈:→".contains(c)) {
-            Role::Stated
-        } else if last.is_empty() && index == 0 && is_set_off {
-            Role::Opening
-        } else if symbol.is_some_and(|c| ",;".contains(c)) {
-            Role::Plain
-        } else if is_in(STATING, last)
-            || is_in("to", last) && is_in("equal comes up amounts", second_last)
-        {
-            Role::Stated
-        } else if is_in("of", last) {
-            let is_part =
-                is_in("out each all", second_last) || index > 0 && words(lead).count() <= 2;
-            if is_part || is_year { Role::Circumstance } else { Role::Stated }
-        } else if is_in(CIRCUMSTANTIAL, last) || is_year && is_in("by and to", last) {
-            Role::Circumstance
-        } else {
-            Role::Plain
+        match symbol {
+            _ if is_in("not never", last) || last.ends_with("n't") => Role::Denied,
+            _ if is_in("instead rather", second_last) => Role::Denied,
+            Some('=' | '≈' | '→') => Role::Computed,
+            Some(':') => Role::Stated,
+            _ if last.is_empty() && index == 0 && is_set_off => Role::Opening,
+            Some(',' | ';') => Role::Plain,
+            _ if is_rounded && !is_in("decimal place places digits", first_word(after)) => {
+                Role::Computed
+            }
+            _ if is_in(STATING, last) => Role::Stated,
+            _ if is_in("to", last) && is_in("equal comes up amounts", second_last) => Role::Stated,
+            _ if is_in("of", last) => {
+                let is_part = index > 0 || is_year || is_in("out each all", second_last);
+                if is_part && !is_in(RESULTS, second_last) {
+                    Role::Circumstance
+                } else {
+                    Role::Stated
+                }
+            }
+            _ if is_in(CIRCUMSTANTIAL, last) => Role::Circumstance,
+            _ if is_year && is_in("by and to", last) => Role::Circumstance,
+            _ => Role::Plain,
         }
     }
 }
@@ -189,6 +198,7 @@ impl<'a> Candidates<'a> {
 struct Clause {
     depth: usize,
     is_subordinate: bool,
+    is_causal: bool,
     /// After *3 kicks:* come their lengths.
     is_itemizing: bool,
 }
@@ -199,6 +209,8 @@ impl Clause {
             for word in words(part) {
                 let opens = is_in(SUBORDINATING, word) || follows_number && is_in(QUALIFYING, word);
                 self.is_subordinate = opens || self.is_subordinate && !is_in("so then", word);
+                self.is_causal =
+                    is_in("because since", word) || self.is_causal && self.is_subordinate;
             }
             match part.chars().next_back() {
                 Some('(' | '[') => self.depth += 1,
@@ -213,15 +225,24 @@ impl Clause {
         self.is_itemizing &= !lead.contains('=');
     }
 
+    /// A sum here backs an answer up. In any other clause it is the answer.
+    fn is_reason(&self) -> bool {
+        self.depth > 0 || self.is_subordinate && self.is_causal
+    }
+
     fn is_aside(&self) -> bool {
         self.depth > 0 || self.is_subordinate || self.is_itemizing
     }
 }
 
+fn first_word(text: &str) -> &str {
+    words(text).next().unwrap_or_default()
+}
+
 /// Leaves out *the first*, *no one*, *one of them*, *the 1990s* and *the 49ers*.
 fn is_amount(sentence: &str, value: &Value) -> bool {
     let (before, after) = (&sentence[..value.span.start], &sentence[value.span.end..]);
-    let next = words(after).next().unwrap_or("");
+    let next = first_word(after);
     let is_determined = || {
         let mut noun_phrase = words(before).rev().take(2).take_while(|word| !is_in(STATING, word));
         noun_phrase.any(|word| is_in("no the this that which each any", word))

@@ -21,9 +21,9 @@ const TURN_ENDS: [&str; 9] = [
     "<|end|>",
     "<|return|>",
 ];
-/// With a colon, these open the next example of a few-shot prompt, or the next turn.
-const HEADERS: &str = "Passage Question Q Context Problem Paragraph Text Example Exercise Input \
-    Instruction Human User PASSAGE QUESTION CONTEXT USER";
+/// With a colon or as a heading, these open the next example of a few-shot prompt, or the next turn.
+const HEADERS: &str = "passage question q context problem paragraph text example exercise input \
+    instruction human user";
 /// First words of a reply that has yet to come to its answer.
 const PREAMBLES: &str = "let let's lets to we first sure okay ok here here's given step";
 
@@ -76,7 +76,9 @@ fn thinking_tag(text: &str) -> Option<(bool, usize)> {
 
 /// A base model goes on to invent the next question. A chat model may repeat this one first.
 fn before_run_on(text: &str) -> &str {
-    let mut headers = text.match_indices(':').filter_map(|(at, _)| header_start(&text[..at]));
+    let text = before_next_question(text);
+    let mut headers =
+        text.match_indices([':', '\n']).filter_map(|(at, end)| header_start(&text[..at], end));
     let Some(first) = headers.next() else { return text };
     let said = text[..first].trim_matches(|c: char| c.is_whitespace() || "*#-".contains(c));
     let repeats_question = match words(said).next() {
@@ -94,9 +96,25 @@ fn before_run_on(text: &str) -> &str {
     &text[..headers.find(|&start| start > answered).unwrap_or(text.len())]
 }
 
-/// Where the header starts that ends `before`: `Question`, `**Q2**` or `Example 3`.
-fn header_start(before: &str) -> Option<usize> {
+/// A few words, a blank line and then a question: the next example, without a header.
+fn before_next_question(text: &str) -> &str {
+    let Some((opening, rest)) = text.split_once("\n\n") else { return text };
+    let is_answer = words(opening).next().is_some_and(|first| !is_in(PREAMBLES, first))
+        && words(opening).nth(3).is_none()
+        && !opening.contains([':', '#', '*']);
+    let asks = rest.lines().next().is_some_and(|line| line.trim_end().ends_with('?'));
+    if is_answer && asks { opening } else { text }
+}
+
+/// Where the header starts that stands between `before` and `end`: `Question:`, `**Q2**:` or
+/// `### Example 3`. Inside a line it needs its capital.
+fn header_start(before: &str, end: &str) -> Option<usize> {
     let named = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ' || c == '*');
     let rest = named.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    HEADERS.split_whitespace().any(|header| header == &named[rest.len()..]).then_some(rest.len())
+    let name = &named[rest.len()..];
+    let is_header = match end {
+        ":" => name.starts_with(char::is_uppercase) || rest.is_empty() || rest.ends_with('\n'),
+        _ => rest.ends_with("# "),
+    };
+    (is_header && is_in(HEADERS, name)).then_some(rest.len())
 }

@@ -12,7 +12,7 @@ use crate::tag::{self, Kind, Mention};
 #[derive(Clone, Debug)]
 pub(in crate::score) struct Value {
     pub(in crate::score) span: Range<usize>,
-    /// `None` for a number that is malformed in its surface form.
+    /// `None` for one that is malformed in its surface form, or part of a formula such as *2π*.
     pub(in crate::score) number: Option<Number>,
     /// The power of ten that a scale word added to digits: 6 for *2.5 million*.
     pub(in crate::score) scale: i32,
@@ -68,7 +68,9 @@ fn sign_start(before: &str) -> Option<usize> {
         let sign = sign.trim_end();
         (is_in("negative", sign) || is_in("minus", sign) && !is_operator).then_some(rest.len())
     };
-    figure::sign_start(before).or_else(|| (before == "- ").then_some(0)).or_else(spelled)
+    figure::sign_start(before)
+        .or_else(|| matches!(before, "- " | "—").then_some(0))
+        .or_else(spelled)
 }
 
 fn in_words(text: &str) -> Vec<Value> {
@@ -98,18 +100,22 @@ fn in_digits(text: &str) -> Vec<Value> {
     let mut rest = figures.as_slice();
     while let [(first, _), ..] = rest {
         let (count, number) = compound(text, rest);
-        // Not the 52 of *B52*, nor the 2 of *m^2*.
-        let before = &text[..first.start];
-        if !before
-            .strip_suffix('^')
-            .unwrap_or(before)
-            .ends_with(|c: char| c.is_ascii_alphabetic() && c != 'x')
-        {
-            found.push(Value::new(first.start..rest[count - 1].0.end, number));
+        let span = first.start..rest[count - 1].0.end;
+        let (before, after) = (&text[..span.start], &text[span.end..]);
+        let is_symbolic = before.ends_with('√') || after.starts_with(['π', '√', '²', '³']);
+        if !is_inside_word(before) {
+            found.push(Value::new(span, number.filter(|_| !is_symbolic)));
         }
         rest = &rest[count..];
     }
     found
+}
+
+/// The 52 of *B52* and the 2 of *m^2*, but not the 5 of *3x5* or *USD5*.
+fn is_inside_word(before: &str) -> bool {
+    let before = before.strip_suffix('^').unwrap_or(before);
+    let word = &before[before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..];
+    !word.is_empty() && !is_in("x usd eur gbp inr rs", word)
 }
 
 /// How many of `figures` make up the first number, and its value.
