@@ -16,20 +16,13 @@ pub struct Score {
     pub answer_type: AnswerType,
 }
 
-impl Score {
-    /// For a question that has no prediction.
-    pub fn zero(answers: &[Answer]) -> Self {
-        let answer_type = answers.first().map_or(AnswerType::Number, Answer::answer_type);
-        Self { em: 0.0, f1: 0.0, answer_type }
-    }
-}
-
 /// EM and F1 each take their best over the answers. The type is that of the last answer that
 /// reached both, so a wholly wrong prediction counts under the last answer's type.
 pub(super) fn score(prediction: &[String], answers: &[Answer]) -> Score {
     let predicted: Vec<_> = prediction.iter().map(|span| normalize(span)).collect();
     let predicted_bags: Vec<_> = predicted.iter().map(|span| bag(span)).collect();
-    let mut best = Score::zero(answers);
+    let answer_type = answers.first().map_or(AnswerType::Number, Answer::answer_type);
+    let mut best = Score { em: 0.0, f1: 0.0, answer_type };
     for answer in answers {
         let spans = answer.spans();
         if spans.first().is_none_or(|span| span.chars().all(normalize::is_space)) {
