@@ -72,7 +72,7 @@ fn a_longer_reply_gets_the_official_score_of_its_answer() {
 #[test]
 fn undecoded_720_would_earn_a_full_f1_against_270() {
     let [wrong, right] = ["720", "270"].map(|text| Form::EDigit.encode(text).into_owned());
-    assert_eq!(official(&[wrong.clone()], Form::Original, &gold(&[&right])).f1, 1.0);
+    assert_eq!(official(std::slice::from_ref(&wrong), Form::Original, &gold(&[&right])).f1, 1.0);
     assert_eq!(official(&[wrong], Form::EDigit, &gold(&["270"])).f1, 0.0);
     assert_eq!(official(&[right], Form::EDigit, &gold(&["270"])).f1, 1.0);
 }
@@ -109,7 +109,13 @@ fn a_rounded_answer_may_have_more_places() {
             .map(str::to_owned)
             .into_iter()
             .filter(move |reply| {
-                judge(&[reply.clone()], Form::Original, &gold(&[gold_text]), Some(&rounding)).exact
+                judge(
+                    std::slice::from_ref(reply),
+                    Form::Original,
+                    &gold(&[gold_text]),
+                    Some(&rounding),
+                )
+                .exact
             })
             .collect::<Vec<_>>()
     };

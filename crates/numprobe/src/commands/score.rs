@@ -26,6 +26,7 @@ pub(crate) struct Args {
     /// A JSON object from id to answer, or JSON Lines of id and answer
     #[arg(value_name = "PRED")]
     predictions: PathBuf,
+    /// How to compare a prediction with its gold
     #[arg(long, value_enum, default_value_t)]
     metric: Metric,
     /// The form to decode the predictions from [default: the one that GOLD was written in]

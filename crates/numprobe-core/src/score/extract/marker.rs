@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::markup::Plain;
-use super::sentence::{is_in, is_list_item, opens_with, words};
+use super::sentence::{head, is_in, is_list_item, opens_with, tail, words};
 
 /// Before *answer*, these make it one that the reply does not stand by.
 const DISOWNING: &str = "wrong incorrect previous initial earlier tempting naive check checking \
@@ -62,7 +62,7 @@ fn rest_of(text: &str, kind: Kind, rest: &str) -> Marker {
 }
 
 fn announcement(text: &str, at: usize, word: &str) -> Option<Marker> {
-    let near = &text[text.ceil_char_boundary(at.saturating_sub(120))..at];
+    let near = tail(&text[..at], 120);
     let sentence = near.rsplit(['\n', '.']).next()?;
     let clause = sentence.rsplit(',').next()?;
     let mut before = words(clause).rev().take(3);
@@ -91,7 +91,7 @@ fn announcement(text: &str, at: usize, word: &str) -> Option<Marker> {
 
 /// Skips *to the question* and *(in yards)*.
 fn after_qualifier(text: &str) -> &str {
-    let near = &text[..text.floor_char_boundary(60)];
+    let near = head(text, 60);
     let end = if near.starts_with('(') {
         near.find(')').map(|at| at + 1)
     } else if near.starts_with("to ") {
@@ -105,7 +105,7 @@ fn after_qualifier(text: &str) -> &str {
 /// GSM8K's `#### 18`, as against the Markdown heading `#### 1. Add them up`.
 fn hashes(text: &str, at: usize) -> Option<Marker> {
     let rest = text[at + 4..].trim_start_matches(' ');
-    let line = rest[..rest.floor_char_boundary(100)].lines().next()?;
+    let line = head(rest, 100).lines().next()?;
     let opens_with_number =
         line.trim_start_matches(['-', '.', '£', '€']).starts_with(char::is_numeric);
     let is_heading = is_list_item(line) && !line.starts_with('-');

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::sentence::is_in;
+use super::sentence::{head, is_in};
 
 const BOX_COMMANDS: &str = "boxed fbox framebox";
 const BOLD_COMMANDS: &str = "textbf mathbf boldsymbol bm";
@@ -186,7 +186,7 @@ impl Cleaner {
 
     /// What follows a `<`: an HTML tag, a special token, or GSM8K's `<<9-4=5>>`.
     fn tag<'a>(&mut self, text: &'a str) -> &'a str {
-        let near = &text[..text.floor_char_boundary(64)];
+        let near = head(text, 64);
         if let Some(end) = near.find(">>").filter(|_| near.starts_with('<')) {
             return &text[end + 2..];
         }

@@ -1,6 +1,6 @@
 //! Which of a sentence's numbers is its answer, judged by the words that lead up to each.
 
-use super::sentence::{is_in, words};
+use super::sentence::{head, is_in, tail, words};
 use super::value::{Value, values};
 
 const STATING: &str = "is are was were be been equals equal get gets got gives yields leaves \
@@ -241,7 +241,8 @@ fn first_word(text: &str) -> &str {
 
 /// Leaves out *the first*, *no one*, *one of them*, *the 1990s* and *the 49ers*.
 fn is_amount(sentence: &str, value: &Value) -> bool {
-    let (before, after) = (&sentence[..value.span.start], &sentence[value.span.end..]);
+    let (before, after) =
+        (tail(&sentence[..value.span.start], 40), head(&sentence[value.span.end..], 40));
     let next = first_word(after);
     let is_determined = || {
         let mut noun_phrase = words(before).rev().take(2).take_while(|word| !is_in(STATING, word));
@@ -249,7 +250,8 @@ fn is_amount(sentence: &str, value: &Value) -> bool {
     };
     let is_pronoun = is_in("one", &sentence[value.span.clone()])
         && (is_determined() || is_in("of another can could would must might needs", next));
-    !value.is_ordinal && !is_pronoun && !(after.starts_with(next) && is_in("s ers", next))
+    let is_name = after.starts_with(next) && is_in("s ers", next);
+    !(value.is_ordinal || is_pronoun || is_name)
 }
 
 /// Whether the text between two numbers is an operator, perhaps after a unit.

@@ -15,6 +15,15 @@ pub(in crate::score) fn words(text: &str) -> impl DoubleEndedIterator<Item = &st
     parts.map(|word| word.trim_matches('\'')).filter(|word| !word.is_empty())
 }
 
+/// At most the first `bytes` of `text`. Looking no further keeps the time linear.
+pub(super) fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+pub(super) fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
 /// Where `part`, a slice of `text`, starts.
 pub(in crate::score) fn offset(text: &str, part: &str) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()

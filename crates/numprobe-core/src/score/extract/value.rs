@@ -4,10 +4,12 @@
 
 use std::ops::Range;
 
-use super::sentence::{is_in, offset, words};
+use super::sentence::{is_in, offset, tail, words};
 use crate::form::{MALFORMED, figure};
 use crate::number::{self, Number};
 use crate::tag::{self, Kind, Mention};
+
+const LONE_WORDS: [(&str, &str); 3] = [("once", "1"), ("twice", "2"), ("half", "0.5")];
 
 #[derive(Clone, Debug)]
 pub(in crate::score) struct Value {
@@ -64,7 +66,8 @@ fn sign_start(before: &str) -> Option<usize> {
     let spelled = || {
         let (rest, sign) =
             before.split_at(before.strip_suffix(' ')?.rfind(' ').map_or(0, |at| at + 1));
-        let is_operator = words(rest).rev().take(2).any(|word| word.starts_with(char::is_numeric));
+        let is_operator =
+            words(tail(rest, 40)).rev().take(2).any(|word| word.starts_with(char::is_numeric));
         let sign = sign.trim_end();
         (is_in("negative", sign) || is_in("minus", sign) && !is_operator).then_some(rest.len())
     };
@@ -80,13 +83,14 @@ fn in_words(text: &str) -> Vec<Value> {
         if found.last().is_some_and(|last| start < last.span.end) {
             continue;
         }
-        // Elsewhere than at the end, *once* is a conjunction and *twice* a factor.
-        let times = || {
-            let (_, count) =
-                ["once", "twice"].iter().zip(1..).find(|(name, _)| is_in(name, word))?;
-            words(&text[start..]).nth(1).is_none().then(|| (Number::from(count), word.len()))
+        // Elsewhere, *once* is a conjunction, *twice* a factor and *half* a part of a game.
+        let lone = || {
+            let (_, number) = LONE_WORDS.iter().find(|(name, _)| is_in(name, word))?;
+            let is_alone =
+                words(&text[start..]).nth(1).is_none() && (start == 0 || *number != "0.5");
+            Some((number.parse().ok().filter(|_| is_alone)?, word.len()))
         };
-        if let Some((number, length)) = number::words::read(&text[start..]).or_else(times) {
+        if let Some((number, length)) = number::words::read(&text[start..]).or_else(lone) {
             found.push(Value::new(start..start + length, Some(number)));
         }
     }
