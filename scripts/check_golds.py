@@ -28,6 +28,7 @@ Suite = tuple[list[Row], list[Row]]
 
 LABELS = Path(__file__).resolve().parent.parent / "labels"
 LITERAL = re.compile(r"(const_)?(\d[\d,]*\.?\d*|\.\d+)(%?)")
+MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
 OPERATORS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
 
 
@@ -114,8 +115,11 @@ class Suites:
 
         def bound(match: re.Match[str], percent: int) -> str:
             figure = Fraction(match[2].replace(",", ""))
-            is_constant = figure in (1, 2, 3, 4, 5, 100) and "|" in record["passage"] and "." not in match[2]
-            if match[1] or is_constant:
+            before = match.string[: match.start()].rstrip("( ")
+            # In a report: the count of an average, the 1 of a growth rate, the 100 of a percentage.
+            is_count = before.endswith("/") and figure == match.string.count("+", 0, match.start()) + 1
+            is_usual = is_count or (figure == 1 and "/" in before) or (figure == 100 and before.endswith("*"))
+            if match[1] or (is_usual and "|" in record["passage"]):
                 return str(figure)
             if len({is_movable for _, is_movable in figures[figure]}) > 1:
                 raise KeyError(figure)
@@ -138,10 +142,12 @@ class Suites:
 
 
 def is_free(text: str, match: re.Match[str]) -> bool:
-    """Whether a numeral is plainly no year, percentage or duration."""
+    """Whether a numeral is plainly no date, percentage or duration, nor part of a word."""
     is_year = re.fullmatch(r"(19|20)\d\d", match.group())
     unit = re.match(r"[\s)]*(%|percent|(year|month|week|day|hour|minute|second)s?\b)", text[match.end() :])
-    return not is_year and not unit
+    is_day = re.search(rf"\b({MONTHS}) $", text[max(0, match.start() - 12) : match.start()], re.IGNORECASE)
+    is_glued = text[match.end() :][:1].isalpha() or text[: match.start()][-1:].isalpha()
+    return not (is_year or unit or is_day or is_glued)
 
 
 def infix(program: str) -> str:

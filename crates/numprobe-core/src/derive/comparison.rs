@@ -1,6 +1,7 @@
 //! The numbers that a question compares, and what must hold for its choice to stand.
 
-use super::program::{Guard, Slot};
+use super::Blank;
+use super::program::{Guard, Program, Slot};
 use super::question::{Asked, Question};
 use super::scene::{Genre, Scene};
 use super::search::Fit;
@@ -57,26 +58,50 @@ pub(super) fn peers(scene: &Scene, operands: &[Slot]) -> Vec<Slot> {
     scene.passage_slots().filter(is_peer).collect()
 }
 
-pub(super) fn order(scene: &Scene, slots: &[Slot]) -> Guard {
-    Guard::Order(slots.iter().map(|slot| scene.signed(*slot, 0)).collect())
-}
-
 /// Whether the things compared are themselves sums, differences or averages: "who kicked more
 /// yards in total", "which year saw the larger rise".
-pub(super) fn compares_results(scene: &Scene, question: &Question) -> bool {
-    let ranks = question.cues.has_any(&[Cue::Largest, Cue::Smallest, Cue::Comparative]);
-    let is_amount = |pair: &[super::text::Word]| {
-        pair[0].is_one_of(&["more", "most", "fewer", "fewest", "less", "least"])
-    };
+fn compares_results(scene: &Scene, question: &Question) -> bool {
+    let says = |texts: &[&str]| question.words.iter().any(|word| word.is_one_of(texts));
     let sums_yards = scene.genre == Genre::Game
-        && question.words.windows(2).any(is_amount)
-        && question.words.iter().any(|word| word.is(Cue::MeasureUnit))
+        && says(&["more", "most", "fewer", "fewest", "less", "least", "total"])
+        && question.has(Cue::MeasureUnit)
         && scene.question_slots().all(|slot| scene.mention(slot).kind != Kind::Quantity);
-    let computed = question.words.iter().any(|word| {
-        word.cues.has_any(&[Cue::Average, Cue::Ratio])
-            || (word.is(Cue::Change) && !word.is(Cue::Pivot))
-            || word.is_one_of(&["combined", "together", "altogether", "twice", "double", "half"])
-                && scene.genre != Genre::Game
+    let is_computed = question.cues.has_any(&[Cue::Average, Cue::Ratio])
+        || question.words.iter().any(|word| word.is(Cue::Change) && !word.is(Cue::Pivot))
+        || says(&[
+            "combined",
+            "together",
+            "altogether",
+            "twice",
+            "double",
+            "incomplete",
+            "incompletions",
+        ]);
+    sums_yards || is_computed
+}
+
+/// Guards a choice among `candidates`.
+pub(super) fn guards(scene: &Scene, question: &Question, candidates: &[Slot]) -> Vec<Guard> {
+    let proportions =
+        compares_results(scene, question).then(|| Guard::Proportions(candidates.to_vec()));
+    [scene.order(candidates)].into_iter().chain(proportions).collect()
+}
+
+/// What a word problem needs to stay sensible: things of one sort keep their order, so that no
+/// one eats more apples than there are, and the answer stays within what its unit allows.
+pub(super) fn sense(scene: &Scene, question: &Question, answer: Option<&Blank>) -> Vec<Guard> {
+    const MOST_COMPARED: usize = 30;
+    let amounts = scene
+        .slots()
+        .filter(|slot| scene.mention(*slot).kind == Kind::Cardinal && scene.place(*slot).is_free);
+    let amounts: Vec<Slot> = amounts.take(MOST_COMPARED).collect();
+    let pairs =
+        amounts.iter().flat_map(|a| amounts.iter().filter(move |b| a < *b).map(move |b| [*a, *b]));
+    let differ = |[a, b]: &[Slot; 2]| scene.mention(*a).value != scene.mention(*b).value;
+    let alike = pairs.filter(|pair| differ(pair) && scene.share_unit(pair[0], pair[1]));
+    let ceiling = answer.zip(question.ceiling()).filter(|(blank, most)| blank.gold < *most);
+    let ceiling = ceiling.map(|(blank, most)| {
+        Guard::Order(vec![blank.programs[0].clone(), Program::constant(most)])
     });
-    sums_yards || (ranks && computed)
+    alike.map(|pair| scene.order(&pair)).chain(ceiling).collect()
 }

@@ -84,6 +84,21 @@ impl<'a> Question<'a> {
         Some(most.into())
     }
 
+    /// The scale that the answer is asked in: 3 for "how many thousand".
+    pub(super) fn scale(&self) -> i32 {
+        let names = ["hundred", "thousand", "million", "billion"].into_iter().zip([2, 3, 6, 9]);
+        let mut named = names.filter(|(name, _)| {
+            self.words.iter().any(|word| word.text.trim_end_matches('s') == *name)
+        });
+        named.next().map_or(0, |(_, scale)| scale)
+    }
+
+    pub(super) fn picks_by_size(&self) -> bool {
+        self.sides
+            .iter()
+            .any(|side| matches!(side.pick, Some(Pick::Largest(_) | Pick::Smallest(_))))
+    }
+
     /// Whether the answer hangs on which of several numbers is larger.
     pub(super) fn compares(&self) -> bool {
         self.cues.has_any(&[Cue::Largest, Cue::Smallest, Cue::Comparative, Cue::Change])
@@ -117,7 +132,7 @@ fn nouns(words: &[Word]) -> &[Word] {
     let leads = |word: &&Word| {
         word.mention.is_some()
             || word.cues.has_any(&[Cue::Comparative, Cue::Total])
-            || word.is_one_of(&["of", "the", "in", "different", "s", "his", "her", "their"])
+            || word.is_one_of(&["of", "the", "in", "many", "different", "s", "his", "her", "their"])
     };
     let rest = &rest[rest.iter().take_while(leads).count()..];
     let is_noun = |word: &&Word| !word.is(Cue::Filler) || word.text == "s";

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::program::{Program, Slot};
+use super::program::{Guard, Program, Slot};
 use super::text::{Place, Text, Word};
 use crate::number::Number;
 use crate::tag::{Kind, Mention};
@@ -74,9 +74,9 @@ impl<'a> Scene<'a> {
         text.nouns(index)
     }
 
-    pub(super) fn is_in_words(&self, slot: Slot) -> bool {
-        let (text, index) = self.locate(slot);
-        text.is_in_words(index)
+    /// The slots of the same magnitude, this one included.
+    pub(super) fn equal_to(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        self.slots().filter(move |other| self.magnitudes[*other] == self.magnitudes[slot])
     }
 
     /// A whole number so small that the things it counts may be told one by one.
@@ -87,6 +87,14 @@ impl<'a> Scene<'a> {
                 .value
                 .to_i64()
                 .is_some_and(|count| (0..=super::text::LISTABLE).contains(&count))
+    }
+
+    /// A small count in words, in a text long enough to tell the things counted one by one.
+    pub(super) fn may_be_told(&self, slot: Slot) -> bool {
+        let (text, index) = self.locate(slot);
+        matches!(self.genre, Genre::Game | Genre::Prose)
+            && self.is_small_count(slot)
+            && text.is_in_words(index)
     }
 
     /// Whether two slots count or measure the same thing, going by their nouns.
@@ -107,6 +115,10 @@ impl<'a> Scene<'a> {
     /// The slot's value, sign included, × 10^`shift`.
     pub(super) fn signed(&self, slot: Slot, shift: i32) -> Program {
         Program::operand(slot, shift).negated_if(self.mention(slot).value.is_negative())
+    }
+
+    pub(super) fn order(&self, slots: &[Slot]) -> Guard {
+        Guard::Order(slots.iter().map(|slot| self.signed(*slot, 0)).collect())
     }
 
     /// A program's value on the original numbers.

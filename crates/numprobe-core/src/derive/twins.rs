@@ -1,7 +1,7 @@
 //! Which of a question's numbers move: one that repeats the passage's moves with it, a threshold
 //! moves with what it is compared to, and any other stays.
 
-use super::program::{Guard, Slot};
+use super::program::Slot;
 use super::scene::{Genre, Scene};
 use super::text::{Cue, Gap};
 use crate::tag::Kind;
@@ -14,42 +14,51 @@ pub(super) struct Threshold {
     pub(super) is_bound: bool,
 }
 
-impl Threshold {
-    /// The threshold keeps its place among the numbers that it is compared to.
-    pub(super) fn guard(&self, scene: &Scene) -> Guard {
-        let slots = self.compared.iter().chain([&self.slot]);
-        Guard::Order(slots.map(|slot| scene.signed(*slot, 0)).collect())
-    }
+/// The roles of the question's numbers.
+#[derive(Default)]
+pub(super) struct Roles {
+    pub(super) thresholds: Vec<Threshold>,
+    /// Numbers that the passage does not state, yet that may follow from it: "who gained 135
+    /// yards in all". The question would be false once the passage moves.
+    pub(super) unexplained: Vec<Slot>,
 }
 
-pub(super) fn settle(scene: &mut Scene) -> Vec<Threshold> {
-    let mut thresholds = Vec::new();
+pub(super) fn settle(scene: &mut Scene) -> Roles {
+    let mut roles = Roles::default();
     if scene.genre == Genre::Story {
-        return thresholds;
+        return roles;
     }
     for slot in scene.question_slots() {
         let twins = twins(scene, slot);
-        let kind = scene.mention(slot).kind;
-        if kind.is_movable() && (is_threshold(scene, slot) || kind == Kind::Quantity) {
+        let is_bound = is_threshold(scene, slot);
+        let is_amount = scene.mention(slot).kind.is_movable();
+        let is_margin = scene
+            .question
+            .after(scene.locate(slot).1, Gap::Comma)
+            .take(2)
+            .any(|word| word.is(Cue::Comparative));
+        let is_foreign = twins.is_empty() && !scene.is_small_count(slot);
+        if is_amount && scene.moves[slot] && !is_bound && (is_foreign || is_margin) {
+            roles.unexplained.push(slot);
+        }
+        if is_amount && (is_bound || scene.mention(slot).kind == Kind::Quantity) {
             let compared = compared(scene, slot);
-            if scene.is_small_count(slot) {
-                // "More than 2 touchdowns" is compared to plays that are told, not numbered.
-                let small: Vec<_> =
-                    compared.iter().filter(|at| scene.is_small_count(**at)).collect();
-                if small.len() == compared.len() || scene.genre == Genre::Game {
-                    scene.pin(compared.iter().copied());
-                }
+            // "More than 2 touchdowns" is compared to plays that are told, not numbered.
+            let is_told =
+                scene.genre == Genre::Game || compared.iter().all(|at| scene.is_small_count(*at));
+            if scene.is_small_count(slot) && is_told && !scene.nouns(slot).is_empty() {
+                scene.pin(compared.iter().copied());
             }
             scene.moves[slot] &= compared.iter().any(|other| scene.moves[*other]);
-            thresholds.push(Threshold { slot, compared, is_bound: is_threshold(scene, slot) });
+            roles.thresholds.push(Threshold { slot, compared, is_bound });
         } else if twins.is_empty() {
-            scene.moves[slot] &= !scene.is_small_count(slot) && kind != Kind::Cardinal;
+            scene.moves[slot] &= !scene.is_small_count(slot);
         }
         if !scene.moves[slot] || twins.iter().any(|twin| !scene.moves[*twin]) {
             scene.pin(twins.into_iter().chain([slot]));
         }
     }
-    thresholds
+    roles
 }
 
 /// The passage's mentions that this one may repeat.

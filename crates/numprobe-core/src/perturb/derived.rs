@@ -178,7 +178,7 @@ impl<'a> Trial<'a> {
 
     fn checked(&self, map: &Map, moves: &[bool]) -> Result<Vec<Number>, Fault<'a>> {
         let new = self.magnitudes(map, moves);
-        let Derivation { blanks, guards, ceiling, .. } = self.derivation;
+        let Derivation { blanks, guards, sense, .. } = self.derivation;
         for blank in blanks {
             // Programs that rounded to one gold may differ already, and may do so while they stay.
             let outcome = |program: &Program| {
@@ -193,10 +193,10 @@ impl<'a> Trial<'a> {
             return Err(Fault::Other(Refusal::ComparisonFlips));
         }
         for blank in blanks {
-            let (_, value) = self.sensible(&blank.programs[0], &new)?;
-            if ceiling.as_ref().is_some_and(|most| value > *most) {
-                return Err(Fault::Other(Refusal::Absurd));
-            }
+            self.sensible(&blank.programs[0], &new)?;
+        }
+        if !sense.iter().all(|guard| guard.holds(&self.old, &new)) {
+            return Err(Fault::Other(Refusal::Absurd));
         }
         Ok(new)
     }

@@ -43,7 +43,13 @@ impl Map {
             let free =
                 case.passage.mentions.iter().zip(&case.passage.free).filter(|(_, free)| **free);
             draw.extend(free.map(|(mention, _)| mention.value.abs()), rng)?;
-            draw.extend(values.cloned(), rng)?;
+            let others: Vec<Number> =
+                values.filter(|value| !draw.pairs.contains_key(value)).cloned().collect();
+            if !others.is_empty() {
+                // Or else every question's one new number would get the same digits.
+                let rng = &mut seeded_rng(rng.random(), &[&format!("{others:?}")]);
+                draw.extend(others.into_iter(), rng)?;
+            }
         }
         Some(map)
     }

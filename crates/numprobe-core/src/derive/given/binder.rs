@@ -23,15 +23,31 @@ static CONSTANTS: LazyLock<Vec<(Number, Vec<&str>)>> = LazyLock::new(|| {
 
 pub(super) struct Binder<'s, 'a> {
     scene: &'s mut Scene<'a>,
-    /// The steps bound so far, with their values and whether a later one took them up.
-    results: Vec<(Program, Number, bool)>,
+    steps: Vec<Step>,
     /// How often each slot may have been used.
     uses: Vec<usize>,
+    /// The numbers of a solution that are still to be bound.
+    ahead: Vec<Number>,
+}
+
+/// One step of a worked solution.
+pub(super) struct Step {
+    pub(super) program: Program,
+    value: Number,
+    /// Whether a later step may have taken up its value.
+    is_used: bool,
+}
+
+/// A worked solution, bound.
+pub(super) struct Solution {
+    pub(super) steps: Vec<Step>,
+    /// The mentions that it never names.
+    pub(super) unused: Vec<Slot>,
 }
 
 impl<'s, 'a> Binder<'s, 'a> {
     pub(super) fn new(scene: &'s mut Scene<'a>) -> Self {
-        Self { uses: vec![0; scene.moves.len()], scene, results: Vec::new() }
+        Self { uses: vec![0; scene.moves.len()], scene, steps: Vec::new(), ahead: Vec::new() }
     }
 
     pub(super) fn bind(&mut self, formula: &Formula) -> Result<Program, Refusal> {
@@ -40,6 +56,9 @@ impl<'s, 'a> Binder<'s, 'a> {
             Tree::Negated(inner) => self.bind(inner)?.negated_if(true),
             Tree::Percent(inner) => self.bind(inner)?.percent(),
             Tree::Step(operator, left, right) => {
+                if let Some(both) = self.bind_pair(*operator, left, right) {
+                    return Ok(both);
+                }
                 let mut side = |own: &Formula, other: &Formula| match own {
                     Tree::Leaf(literal) => {
                         let is_constant = self.is_structural(*operator, literal, other);
@@ -52,35 +71,76 @@ impl<'s, 'a> Binder<'s, 'a> {
         })
     }
 
-    /// Binds one step of a solution, whose value later steps may take up.
-    pub(super) fn bind_step(&mut self, formula: &Formula) -> Result<(), Refusal> {
-        let program = self.bind(formula)?;
-        if program.parts().len() > MOST_TOKENS || self.results.len() > MOST_TOKENS {
-            return Err(Refusal::SearchLimit);
+    /// Binds the steps of a solution, of which number `last` gives the answer.
+    ///
+    /// A solution leaves out what it does in the head. So a number that it never names is pinned,
+    /// as is a small one that it names more often than the text does. A step that leads nowhere was
+    /// compared with another or taken up in words, and its numbers are pinned too.
+    pub(super) fn bind_solution(
+        mut self,
+        steps: &[Formula],
+        last: usize,
+    ) -> Result<Solution, Refusal> {
+        self.ahead =
+            steps.iter().flat_map(Tree::leaves).map(|literal| literal.value.clone()).collect();
+        for step in steps {
+            let program = self.bind(step)?;
+            if program.parts().len() > MOST_TOKENS || steps.len() > MOST_TOKENS {
+                return Err(Refusal::SearchLimit);
+            }
+            let value = step.value().ok_or(Refusal::BadDerivation)?;
+            self.steps.push(Step { program, value, is_used: false });
         }
-        let value = formula.value().ok_or(Refusal::BadDerivation)?;
-        self.results.push((program, value, false));
-        Ok(())
+        let is_unaccounted = |slot: &Slot| {
+            let (stated, uses) = (self.scene.equal_to(*slot).count(), self.uses[*slot]);
+            let is_small = self.scene.mention(*slot).value.to_i64().is_some_and(|value| value <= 4);
+            uses < stated || (uses > stated && is_small)
+        };
+        let idle = self.steps.iter().enumerate().filter(|(at, step)| *at != last && !step.is_used);
+        let doubtful = self.scene.slots().filter(is_unaccounted);
+        self.pin(doubtful.chain(idle.flat_map(|(_, step)| step.program.slots())).collect());
+        let unused = self.scene.slots().filter(|slot| self.uses[*slot] == 0).collect();
+        Ok(Solution { steps: self.steps, unused })
     }
 
-    /// Ends a worked solution. Returns its steps' programs, and whether each was taken up.
-    ///
-    /// A solution leaves out what it does in the head, so a number that it never names is pinned,
-    /// as is a small one that it names more often than the text does.
-    pub(super) fn finish(self) -> Vec<(Program, Number, bool)> {
-        for slot in self.scene.slots() {
-            let mention = self.scene.mention(slot);
-            let equal = self
-                .scene
-                .slots()
-                .filter(|other| self.scene.mention(*other).value == mention.value);
-            let (stated, uses) = (equal.count(), self.uses[slot]);
-            let is_small = mention.value.to_i64().is_some_and(|value| value <= 4);
-            if uses < stated || (uses > stated && is_small) {
-                self.scene.pin([slot]);
-            }
-        }
-        self.results
+    /// One slot stands in a program for all of its value, so all of them are pinned with it.
+    fn pin(&mut self, slots: Vec<Slot>) {
+        let equal: Vec<Slot> =
+            slots.into_iter().flat_map(|slot| self.scene.equal_to(slot)).collect();
+        self.scene.pin(equal);
+    }
+
+    /// The `count` steps of this value that wait to be taken up, if the solution names the value
+    /// just so often from here on, and no mention of it waits too.
+    fn take_waiting(&mut self, literal: &Literal, count: usize) -> Option<Vec<Program>> {
+        let value = &literal.value;
+        let is_waiting = |step: &Step| step.value == *value && !step.is_used;
+        let is_certain = self.steps.iter().filter(|step| is_waiting(step)).count() == count
+            && self.ahead.iter().filter(|ahead| *ahead == value).count() == count
+            && self.mentioned(literal).iter().all(|(slot, _)| self.uses[*slot] > 0);
+        is_certain.then(|| {
+            self.ahead.retain(|ahead| ahead != value);
+            let waiting = self.steps.iter_mut().filter(|step| is_waiting(step));
+            let take = |step: &mut Step| {
+                step.is_used = true;
+                step.program.clone()
+            };
+            waiting.map(take).collect()
+        })
+    }
+
+    /// 26 + 26, where two steps came to 26: it does not matter which is which.
+    fn bind_pair(
+        &mut self,
+        operator: Operator,
+        left: &Formula,
+        right: &Formula,
+    ) -> Option<Program> {
+        let (Tree::Leaf(literal), Operator::Add | Operator::Multiply) = (left, operator) else {
+            return None;
+        };
+        let both = (left == right).then(|| self.take_waiting(literal, 2))??;
+        both.into_iter().reduce(|left, right| left.step(operator, right))
     }
 
     /// Whether its place in the formula suggests a constant: the 3 of (a + b + c) / 3.
@@ -104,9 +164,9 @@ impl<'s, 'a> Binder<'s, 'a> {
 
     fn terms(&self, formula: &Formula) -> usize {
         let result =
-            |literal: &Literal| self.results.iter().rfind(|(_, value, _)| *value == literal.value);
+            |literal: &Literal| self.steps.iter().rfind(|step| step.value == literal.value);
         match formula {
-            Tree::Leaf(literal) => result(literal).map_or(1, |(program, ..)| program.terms()),
+            Tree::Leaf(literal) => result(literal).map_or(1, |step| step.program.terms()),
             _ => formula.terms(),
         }
     }
@@ -134,45 +194,41 @@ impl<'s, 'a> Binder<'s, 'a> {
 
     fn bind_literal(&mut self, literal: &Literal, is_structural: bool) -> Result<Program, Refusal> {
         let value = &literal.value;
-        let mut sources = self.mentioned(literal);
-        for (slot, _) in &sources {
-            self.uses[*slot] += 1;
+        if let Some(mut waiting) = self.take_waiting(literal, 1) {
+            return Ok(waiting.remove(0));
         }
-        // Mentions of one value move as one, unless they are written or treated differently.
-        let fate = |(slot, _): &(Slot, i32)| {
-            let mention = self.scene.mention(*slot);
-            (self.scene.moves[*slot], mention.value.abs(), mention.scale)
-        };
-        if sources.iter().all(|source| fate(source) == fate(&sources[0])) {
-            sources.truncate(1);
+        if let Some(at) = self.ahead.iter().position(|ahead| ahead == value) {
+            self.ahead.swap_remove(at);
         }
         let mut programs: Vec<Program> = Vec::new();
-        for (program, _, is_used) in
-            self.results.iter_mut().rev().filter(|result| result.1 == *value)
-        {
-            *is_used = true;
-            if !programs.contains(program) {
-                programs.push(program.clone());
-            }
-        }
-        programs.extend(sources.iter().map(|(slot, shift)| Program::operand(*slot, *shift)));
         if literal.is_constant
             || is_structural
             || self.is_implied(value)
             || self.is_part_of_fixed(value)
         {
-            programs.insert(0, Program::constant(value.clone()));
+            programs.push(Program::constant(value.clone()));
         }
-        match programs.len() {
-            0 => self.bind_unstated(value),
-            1 => Ok(programs.remove(0)),
-            _ => {
-                let equal: Vec<Slot> =
-                    self.mentioned(literal).into_iter().map(|(slot, _)| slot).collect();
-                self.scene.pin(programs.iter().flat_map(Program::slots).chain(equal));
-                Ok(programs.remove(0))
+        for step in self.steps.iter_mut().rev().filter(|step| step.value == *value) {
+            step.is_used = true;
+            if !programs.contains(&step.program) {
+                programs.push(step.program.clone());
             }
         }
+        // Mentions of one value move as one, unless they are written or treated differently.
+        let mut fates = Vec::new();
+        for (slot, shift) in self.mentioned(literal) {
+            self.uses[slot] += 1;
+            let mention = self.scene.mention(slot);
+            let fate = (self.scene.moves[slot], mention.value.abs(), mention.scale);
+            if !fates.contains(&fate) {
+                fates.push(fate);
+                programs.push(Program::operand(slot, shift));
+            }
+        }
+        if programs.len() > 1 {
+            self.pin(programs.iter().flat_map(Program::slots).collect());
+        }
+        programs.into_iter().next().map_or_else(|| self.bind_unstated(value), Ok)
     }
 
     /// The slots that have this value, each with the shift that gives it.
@@ -195,15 +251,9 @@ impl<'s, 'a> Binder<'s, 'a> {
             mention => vec![0, -mention.scale],
         });
         let is_percent = |(slot, _): &(Slot, i32)| scene.mention(*slot).kind == Kind::Percent;
-        let is_amount = |(slot, _): &(Slot, i32)| scene.mention(*slot).kind.is_movable();
+
         if literal.is_percent && found.iter().any(is_percent) {
             found.retain(is_percent);
-        } else if scene.genre == Genre::Table && !literal.is_percent && found.iter().any(is_amount)
-        {
-            // A report's formulas write their percent signs, and seldom use the day of a date.
-            found.retain(|source| {
-                is_amount(source) || (scene.place(source.0).cell.is_some() && source.1 == 0)
-            });
         }
         if found.is_empty() && !literal.is_constant {
             // The formula may be in other units: dollars for cents, thousands for millions.
@@ -243,7 +293,7 @@ impl<'s, 'a> Binder<'s, 'a> {
     fn bind_unstated(&mut self, value: &Number) -> Result<Program, Refusal> {
         const MOST_KNOWN: usize = 40;
         let is_common = value.to_i64().is_some_and(|value| value <= LISTABLE || value == 100);
-        if self.scene.genre != Genre::Story || self.uses.len() + self.results.len() > MOST_KNOWN {
+        if self.scene.genre != Genre::Story || self.uses.len() + self.steps.len() > MOST_KNOWN {
             return if is_common {
                 Ok(Program::constant(value.clone()))
             } else {
@@ -256,7 +306,7 @@ impl<'s, 'a> Binder<'s, 'a> {
         });
         let implied = CONSTANTS.iter().filter(|(constant, _)| self.is_implied(constant));
         let known: Vec<(Program, Number)> = stated
-            .chain(self.results.iter().map(|(program, ..)| program.clone()))
+            .chain(self.steps.iter().map(|step| step.program.clone()))
             .chain(implied.map(|(constant, _)| Program::constant(constant.clone())))
             .chain([Program::constant(1)])
             .filter_map(|program| Some((program.clone(), self.scene.run(&program)?)))
@@ -267,7 +317,7 @@ impl<'s, 'a> Binder<'s, 'a> {
                 let operators =
                     [Operator::Add, Operator::Subtract, Operator::Multiply, Operator::Divide];
                 if operators.iter().any(|operator| operator.apply(x, y).as_ref() == Some(value)) {
-                    self.scene.pin(one.slots().chain(other.slots()));
+                    self.pin(one.slots().chain(other.slots()).collect());
                     is_explained = true;
                 }
             }

@@ -5,19 +5,21 @@ mod finqa;
 mod formula;
 mod solution;
 
-use self::binder::Binder;
+use self::binder::{Binder, Solution};
 use self::finqa::Outcome;
 use self::formula::{Formula, Reading};
-use super::program::{Guard, Operator, Program, Term, Tree};
+use super::program::{Guard, Operator, Program, Slot, Term, Tree};
 use super::scene::Scene;
 use crate::number::Number;
 use crate::perturb::{Operation, Refusal};
 
 /// What a derivation says of the answer.
 pub(super) struct Given {
-    /// `None` where the answer is a word that the guards keep true.
+    /// `None` where the answer is a word that a comparison decides.
     pub(super) program: Option<Program>,
-    pub(super) guards: Vec<Guard>,
+    /// The values whose order decides the answer.
+    pub(super) compared: Vec<Program>,
+    pub(super) sense: Vec<Guard>,
     pub(super) operation: Operation,
 }
 
@@ -79,7 +81,12 @@ fn value(
         }
     };
     Ok(match rivals {
-        [] => Given { operation: operation(&program), program: Some(program), guards: Vec::new() },
+        [] => Given {
+            operation: operation(&program),
+            program: Some(program),
+            compared: Vec::new(),
+            sense: Vec::new(),
+        },
         _ => Given {
             operation: Operation::Extreme,
             program: Some(program),
@@ -93,7 +100,8 @@ fn comparison(scene: &mut Scene, compared: &[Formula]) -> Result<Given, Refusal>
     let programs = compared.iter().map(|formula| binder.bind(formula)).collect::<Result<_, _>>()?;
     Ok(Given {
         program: None,
-        guards: vec![Guard::Order(programs)],
+        compared: programs,
+        sense: Vec::new(),
         operation: Operation::Comparison,
     })
 }
@@ -102,26 +110,23 @@ fn solution(scene: &mut Scene, text: &str, gold: &Number) -> Result<Given, Refus
     let steps = solution::steps(text).ok_or(Refusal::BadDerivation)?;
     let last = steps.iter().rposition(|step| step.value().as_ref() == Some(gold));
     let last = last.ok_or(Refusal::BadDerivation)?;
-    let mut binder = Binder::new(scene);
-    steps.iter().try_for_each(|step| binder.bind_step(step))?;
-    let results = binder.finish();
-    let program = results[last].0.clone();
-    // A step that leads nowhere was compared with another, or taken up in words. It stays.
-    let idle = results.iter().enumerate().filter(|(at, (.., is_used))| *at != last && !is_used);
-    scene.pin(idle.flat_map(|(_, (program, ..))| program.slots()));
-    // A number that stays may be a limit that the story tests: "orders over $50 ship free".
-    let is_unused = |slot: &usize| program.slots().all(|used| used != *slot);
-    let limits = scene
-        .slots()
-        .filter(is_unused)
-        .filter(|slot| scene.mention(*slot).kind.is_movable() && !scene.is_small_count(*slot));
+    let Solution { steps, unused } = Binder::new(scene).bind_solution(&steps, last)?;
+    let program = steps[last].program.clone();
+    // A number that is never used may be a limit or a total: "orders over $50 ship free".
+    let is_limit =
+        |slot: &Slot| scene.mention(*slot).kind.is_movable() && !scene.is_small_count(*slot);
     let against = |slot| {
-        results
+        steps
             .iter()
-            .map(move |(step, ..)| Guard::Order(vec![Program::operand(slot, 0), step.clone()]))
+            .map(move |step| Guard::Order(vec![Program::operand(slot, 0), step.program.clone()]))
     };
-    let guards = limits.flat_map(against).collect();
-    Ok(Given { operation: operation(&program), program: Some(program), guards })
+    let sense = unused.into_iter().filter(is_limit).flat_map(against).collect();
+    Ok(Given {
+        operation: operation(&program),
+        program: Some(program),
+        compared: Vec::new(),
+        sense,
+    })
 }
 
 fn operation(program: &Program) -> Operation {

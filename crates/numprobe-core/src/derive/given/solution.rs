@@ -11,18 +11,23 @@ pub(super) fn steps(solution: &str) -> Option<Vec<Formula>> {
             return None;
         }
         let mut parts = line.split("<<");
-        steps.extend(in_prose(parts.next()?));
+        let mut before = parts.next()?;
+        steps.extend(in_prose(before));
         for part in parts {
             let (mark, prose) = part.split_once(">>")?;
-            let step = formula::read(mark.split('=').next()?, Reading::default())?;
-            // "2 x 3 = 6 + 4 = <<6+4=10>>" has a step before the mark, but none may stand twice.
-            if steps.last().is_none_or(|last: &Formula| *last != step) {
-                steps.push(step);
+            let (left, result) = mark.split_once('=').unwrap_or((mark, ""));
+            match formula::read(left, Reading::default())? {
+                // "15 + 12 = <<27=27>>" marks the result alone.
+                Tree::Leaf(_) => {
+                    steps.extend(before.rsplit('=').nth(1).and_then(|left| equation(left, result)))
+                }
+                step => steps.push(step),
             }
             steps.extend(in_prose(prose));
+            before = prose;
         }
     }
-    steps.retain(|step| !matches!(step, Tree::Leaf(_)));
+    steps.dedup();
     Some(steps)
 }
 

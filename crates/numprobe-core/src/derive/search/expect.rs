@@ -1,5 +1,6 @@
 //! How likely each sort of program is, going by the question's words alone.
 
+use super::fit::Fit;
 use crate::derive::question::{Asked, Question};
 use crate::derive::scene::{Genre, Scene};
 use crate::derive::text::{Cue, LISTABLE};
@@ -34,6 +35,7 @@ impl Expectation {
     pub(super) fn new(
         scene: &Scene,
         question: &Question,
+        fit: &Fit,
         gold: &Number,
         has_threshold: bool,
     ) -> Self {
@@ -57,15 +59,29 @@ impl Expectation {
             (false, false) => when(table, 0.003, 0.0003),
         };
         let computed = difference || remainder || average || ratio;
+        let scaling = scaling * when(difference, 0.3, 1.0);
+        let picks_one = question.picks_by_size() && !total;
         Self {
             copy: when(
                 story,
                 when(computed || total, 0.02, 0.1),
                 when(computed, 0.03, when(total, 0.3, 0.7)),
             ),
-            sum: when(difference, 0.01, when(total, 0.5, when(story, 0.25, 0.1))),
-            difference: when(difference || remainder, 0.8, when(story, 0.35, 0.015)),
-            signed_sum: when(story, 0.15, when(difference || remainder, 0.06, 0.002)),
+            sum: when(
+                average || picks_one,
+                0.002,
+                when(difference, 0.01, when(total, 0.5, when(story, 0.25, 0.1))),
+            ),
+            difference: when(
+                difference || remainder,
+                0.8,
+                when(story, 0.35, when(picks_one, 0.005, 0.03)),
+            ),
+            signed_sum: when(
+                story,
+                0.15,
+                when(difference || remainder, when(total, 0.4, 0.1), when(average, 0.0002, 0.002)),
+            ),
             complement: when(percent, when(remainder, 0.7, 0.02), 0.0),
             average: when(average, 0.7, 0.0),
             product: scaling,
@@ -74,8 +90,8 @@ impl Expectation {
             percent_change: when(percent && difference, when(table || story, 0.7, 0.05), 0.0),
             part: when(story, 0.1, 0.003),
             mixed: when(story, scaling / 3.0, 0.0),
-            independent: independence(scene, question, gold, has_threshold),
-            unexplained: when(story || table, 0.05, 0.08),
+            independent: independence(scene, question, fit, gold, has_threshold),
+            unexplained: when(story, 0.05, 0.1),
         }
     }
 }
@@ -83,11 +99,17 @@ impl Expectation {
 /// Whether the answer may be a count of things that the text tells one by one.
 pub(super) fn may_be_tally(question: &Question, gold: &Number) -> bool {
     let most = 2 * LISTABLE;
-    matches!(question.asked, Asked::Things | Asked::Amount)
+    matches!(question.asked, Asked::Things | Asked::Amount | Asked::Time)
         && gold.to_i64().is_some_and(|count| (0..=most).contains(&count))
 }
 
-fn independence(scene: &Scene, question: &Question, gold: &Number, has_threshold: bool) -> f64 {
+fn independence(
+    scene: &Scene,
+    question: &Question,
+    fit: &Fit,
+    gold: &Number,
+    has_threshold: bool,
+) -> f64 {
     let computes = question.cues.has_any(&[Cue::Hypothetical, Cue::DigitCount]);
     match (scene.genre, question.asked) {
         (Genre::Story, _) if may_be_tally(question, gold) => {
@@ -114,7 +136,12 @@ fn independence(scene: &Scene, question: &Question, gold: &Number, has_threshold
         _ if question.has(Cue::DigitCount) => 0.0,
         (_, Asked::Time) if computes && question.has(Cue::Rate) => 0.0,
         (_, Asked::Time) | (Genre::Game, Asked::Points) => 0.9,
-        _ if may_be_tally(question, gold) && question.asked == Asked::Things => 0.7,
+        _ if may_be_tally(question, gold) && question.asked == Asked::Things => {
+            // What the text counts by the dozen, it does not also tell one by one.
+            let is_numerous =
+                |slot| fit.unit[slot] > 0.0 && scene.moves[slot] && !scene.is_small_count(slot);
+            if scene.passage_slots().any(is_numerous) && !has_threshold { 0.07 } else { 0.7 }
+        }
         (Genre::Game, Asked::Amount) if may_be_tally(question, gold) => 0.2,
         _ => 0.0,
     }

@@ -8,6 +8,8 @@ use crate::tag::Kind;
 
 /// What a mention of the wrong unit costs.
 const MISFIT: f64 = -5.0;
+/// What it costs that the text plainly tells a longer play than "the longest".
+const DISPROVED: f64 = 20.0;
 
 pub(crate) struct Fit {
     /// Whether its unit is the one asked for: above 0 if so, below if not.
@@ -76,7 +78,11 @@ fn misranking(scene: &Scene, fits: &[f64], slot: Slot, pick: Pick) -> f64 {
     let ahead: f64 = rivals.map(|other| (fits[other] - fits[slot] + 0.3).exp().min(1.0)).sum();
     // Elsewhere "the first" and "the largest" often name a thing rather than choose a number.
     let trust = if scene.genre == Genre::Game { 1.0 } else { 0.4 };
-    trust * cost * (ahead - rank as f64).abs().min(1.5)
+    let places = (ahead - rank as f64).abs();
+    let is_disproved = scene.genre == Genre::Game
+        && places >= 1.0
+        && matches!(pick, Pick::Largest(_) | Pick::Smallest(_));
+    if is_disproved { DISPROVED } else { trust * cost * places.min(1.5) }
 }
 
 fn unit(scene: &Scene, question: &Question, slot: Slot) -> f64 {
@@ -89,7 +95,11 @@ fn unit(scene: &Scene, question: &Question, slot: Slot) -> f64 {
     let is_measured = |words: &[Word]| {
         nouns.first().is_some_and(|unit| words.iter().any(|word| word.stem == unit.stem))
     };
+    let has_unit = |cue| nouns.first().is_some_and(|noun| noun.is(cue));
     match (question.asked, kind) {
+        // The tagger can miss a unit that stands apart: "2 more dollars".
+        (Asked::Money, Kind::Cardinal) if has_unit(Cue::MoneyUnit) => 1.5,
+        (Asked::Measure | Asked::Time, Kind::Cardinal) if named(question.nouns) => 1.5,
         (Asked::Time, Kind::Date | Kind::Time) | (Asked::Percent, Kind::Percent) => 1.5,
         (Asked::Money, Kind::Money) => 1.5,
         (Asked::Time, Kind::Ordinal) | (Asked::Things, Kind::Ordinal) => -2.0,
@@ -128,7 +138,10 @@ fn words(scene: &Scene, side: &Side, slot: Slot) -> f64 {
         f64::from(side.words.iter().map(|(stem, weight)| weight * closeness(*stem)).sum::<f32>());
     let fit = match scene.genre {
         // Word problems repeat the question's words around the numbers that are not needed.
-        Genre::Story => 0.5 * shared,
+        Genre::Story => {
+            let is_named = |noun: &Word| side.words.contains(&(noun.stem, 1.0));
+            0.5 * shared + if scene.nouns(slot).iter().any(is_named) { 1.0 } else { 0.0 }
+        }
         Genre::Table if place.cell.is_some() => 1.5 * shared - 0.1 * place.nearby.len() as f64,
         Genre::Table | Genre::Prose => 1.3 * shared,
         Genre::Game => 2.0 * shared + play(scene, side.play, slot),

@@ -17,7 +17,7 @@ use self::target::{Hit, Target};
 use super::program::{Program, Slot};
 use super::question::Question;
 use super::scene::{Genre, Scene};
-use super::text::Cue;
+
 use crate::number::Number;
 use crate::perturb::{Operation, Refusal};
 
@@ -34,12 +34,11 @@ pub(super) fn explain(
     gold: &Number,
     has_threshold: bool,
 ) -> Result<(Vec<Program>, Operation), Refusal> {
-    let expect = Expectation::new(scene, question, gold, has_threshold);
+    let expect = Expectation::new(scene, question, fit, gold, has_threshold);
     let coincidence = target::coincidence(gold);
     let (unexplained, independent) =
         (expect.unexplained * coincidence, expect.independent * coincidence);
-    let target =
-        Target::new(scene, gold, question.has(Cue::Rounded), unexplained / MARGIN / MARGIN);
+    let target = Target::new(scene, question, gold, unexplained / MARGIN / MARGIN);
     let target = Search::new(scene, question, fit, &expect, target).run();
     if target.is_swamped() {
         return Err(Refusal::SearchLimit);
@@ -67,7 +66,7 @@ pub(super) fn explain(
     if expect::may_be_tally(question, gold)
         && programs.iter().any(|program| program.slots().next().is_none())
     {
-        pin_tallies(scene, fit, &programs);
+        pin_tallies(scene, fit, &programs, gold);
     }
     Ok((programs, operation))
 }
@@ -87,12 +86,14 @@ fn is_same(scene: &Scene, one: &Hit, other: &Hit) -> bool {
 
 /// An answer that may be a count of things told one by one may also take in "two more" on the
 /// way. Such small numbers stay, so that it holds either way.
-fn pin_tallies(scene: &mut Scene, fit: &Fit, programs: &[Program]) {
+fn pin_tallies(scene: &mut Scene, fit: &Fit, programs: &[Program], gold: &Number) {
     let is_operand =
         |slot: Slot| programs.iter().any(|program| program.slots().any(|used| used == slot));
+    let is_small = |slot: &Slot| {
+        scene.is_small_count(*slot) || (fit.unit[*slot] > 0.0 && scene.mention(*slot).value < *gold)
+    };
     let may_count = |slot: &Slot| fit.unit[*slot] >= 0.0 || is_operand(*slot);
-    let small: Vec<Slot> =
-        scene.slots().filter(|slot| scene.is_small_count(*slot)).filter(may_count).collect();
+    let small: Vec<Slot> = scene.slots().filter(is_small).filter(may_count).collect();
     scene.pin(small);
 }
 

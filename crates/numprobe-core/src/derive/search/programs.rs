@@ -78,6 +78,7 @@ impl<'a> Search<'a> {
         self.try_subsets();
         self.try_runs();
         self.try_signed_sums();
+        self.try_joint_shares();
         if self.expect.mixed > 0.0 {
             self.try_two_steps();
         }
@@ -171,7 +172,7 @@ impl<'a> Search<'a> {
     /// Only like things are added up.
     fn likeness(&self, a: Slot, b: Slot) -> f64 {
         let (one, other) = (self.scene.mention(a).kind, self.scene.mention(b).kind);
-        match one == other {
+        match one == other || (one.is_movable() && self.scene.share_unit(a, b)) {
             true => 1.0,
             false if one.is_movable() && other.is_movable() => {
                 if self.scene.genre == Genre::Table {
@@ -187,28 +188,58 @@ impl<'a> Search<'a> {
     /// The sum of `slots`, their average, and what they leave of 100.
     fn try_terms(&mut self, slots: &[Slot], chance: f64) {
         let scene = self.scene;
-        let total: f64 = slots.iter().map(|slot| self.values[*slot]).sum();
-        let sum = |shift| {
+        let values = || slots.iter().map(|slot| self.values[*slot]);
+        let (total, size) = (values().sum::<f64>(), values().map(f64::abs).sum::<f64>());
+        let sum_of = |term: &dyn Fn(Slot) -> Program| {
             let mut in_order = slots.to_vec();
             in_order.sort_unstable();
-            Program::sum(in_order.into_iter().map(|slot| scene.signed(slot, shift))).expect("terms")
+            Program::sum(in_order.into_iter().map(term)).expect("terms")
         };
-        let mean = |shift| sum(shift).step(Divide, Program::constant(slots.len() as i64));
-        let rest = || Program::constant(100).step(Subtract, sum(0));
         let (target, expect) = (&mut self.target, self.expect);
-        target.linear(total, expect.sum * chance, Operation::Sum, &sum);
-        target.linear(
-            total / slots.len() as f64,
-            expect.average * chance,
-            Operation::Average,
-            &mean,
-        );
+        let mut offer = |total: f64, chance: f64, sum: &dyn Fn(i32) -> Program| {
+            let mean = |shift| sum(shift).step(Divide, Program::constant(slots.len() as i64));
+            target.linear(total, expect.sum * chance, Operation::Sum, sum);
+            target.linear(
+                total / slots.len() as f64,
+                expect.average * chance,
+                Operation::Average,
+                &mean,
+            );
+        };
+        let sum = |shift| sum_of(&|slot| scene.signed(slot, shift));
+        offer(total, chance, &sum);
+        if size != total {
+            offer(size, chance / 2.0, &|shift| sum_of(&|slot| Program::operand(slot, shift)));
+        }
+        let rest = || Program::constant(100).step(Subtract, sum(0));
         target.plain(
             100.0 - total,
             expect.complement * chance / 3.0,
             Operation::SeveralSteps,
             &rest,
         );
+    }
+
+    /// (a + b) / c: the share that two parts have in a whole.
+    fn try_joint_shares(&mut self) {
+        let scene = self.scene;
+        let best: Vec<Slot> = self.ranked.iter().copied().take(SUMMED).collect();
+        for (a, b, c) in triples(&best).filter(|(a, b, c)| a < b && c != a && c != b) {
+            let chance = self.layout(a, b)
+                * self.layout(a, c)
+                * self.factors[a]
+                * self.factors[b]
+                * self.factors[c];
+            let share = || {
+                scene.signed(a, 0).step(Add, scene.signed(b, 0)).step(Divide, scene.signed(c, 0))
+            };
+            let (value, kind) =
+                ((self.values[a] + self.values[b]) / self.values[c], Operation::SeveralSteps);
+            self.target.plain(value, self.expect.ratio * chance / 3.0, kind, &share);
+            self.target.plain(value * 100.0, self.expect.share * chance / 3.0, kind, &|| {
+                share().percent()
+            });
+        }
     }
 
     fn try_subsets(&mut self) {
@@ -306,11 +337,7 @@ impl<'a> Search<'a> {
         let best: Vec<Slot> = self.ranked.iter().copied().take(COMBINED).collect();
         let scales = |operator| matches!(operator, Multiply | Divide);
         let commutes = |operator| matches!(operator, Add | Multiply);
-        let best = &best;
-        let triples = best
-            .iter()
-            .flat_map(|&a| best.iter().flat_map(move |&b| best.iter().map(move |&c| (a, b, c))));
-        for (a, b, c) in triples.filter(|(a, b, _)| a != b) {
+        for (a, b, c) in triples(&best).filter(|(a, b, _)| a != b) {
             let repeats = c == a || c == b;
             let chance = [a, b, c].map(|slot| self.factors[slot]).iter().product::<f64>();
             for (inner, outer) in
@@ -353,6 +380,11 @@ impl<'a> Search<'a> {
 
 fn members(slots: &[Slot], bits: u32) -> impl Iterator<Item = Slot> {
     slots.iter().enumerate().filter(move |(at, _)| bits >> at & 1 == 1).map(|(_, slot)| *slot)
+}
+
+fn triples(slots: &[Slot]) -> impl Iterator<Item = (Slot, Slot, Slot)> {
+    let pairs = slots.iter().flat_map(move |a| slots.iter().map(move |b| (*a, *b)));
+    pairs.flat_map(move |(a, b)| slots.iter().map(move |c| (a, b, *c)))
 }
 
 fn approximately(operator: Operator, left: f64, right: f64) -> f64 {

@@ -1,7 +1,9 @@
 //! The gold answer that a search aims at, and the programs that hit it.
 
 use crate::derive::program::{Operator, Program};
+use crate::derive::question::Question;
 use crate::derive::scene::Scene;
+use crate::derive::text::Cue;
 use crate::number::Number;
 use crate::perturb::Operation;
 
@@ -21,6 +23,7 @@ pub(super) struct Target<'a> {
     near: (f64, f64),
     /// The scales that the answer may be given in, as 6 for "how many million", with their factors.
     scales: Vec<(i32, f64)>,
+    asked_scale: i32,
     /// What it costs that a program's value has to be rounded.
     rounding: f64,
     /// Lighter programs are not worth building.
@@ -34,17 +37,20 @@ const MOST_HITS: usize = 2000;
 impl<'a> Target<'a> {
     pub(super) fn new(
         scene: &'a Scene<'a>,
+        question: &Question,
         gold: &'a Number,
-        asks_rounding: bool,
         least_weight: f64,
     ) -> Self {
         let decimals = gold.decimals().unwrap_or(0);
-        let mut scales: Vec<i32> =
-            scene.slots().map(|slot| scene.mention(slot).scale).chain([0]).collect();
+        let mut scales: Vec<i32> = scene
+            .slots()
+            .map(|slot| scene.mention(slot).scale)
+            .chain([0, question.scale()])
+            .collect();
         scales.sort_unstable();
         scales.dedup();
         let rounding = match decimals {
-            _ if asks_rounding => 1.0,
+            _ if question.has(Cue::Rounded) => 1.0,
             0 => 0.002,
             1 => 0.15,
             _ => 1.0,
@@ -58,6 +64,7 @@ impl<'a> Target<'a> {
                 0.5001 * 0.1_f64.powi(decimals as i32) + 1e-9 * gold.approximate().abs(),
             ),
             scales: scales.into_iter().map(|scale| (scale, 0.1_f64.powi(scale))).collect(),
+            asked_scale: question.scale(),
             rounding,
             least_weight,
             hits: Vec::new(),
@@ -82,7 +89,9 @@ impl<'a> Target<'a> {
             let (scale, factor) = self.scales[at];
             if self.is_near(value * factor, weight) {
                 let program = build(-scale);
-                if scale == 0 || program.slots().any(|slot| self.scene.mention(slot).scale == scale)
+                if scale == 0
+                    || scale == self.asked_scale
+                    || program.slots().any(|slot| self.scene.mention(slot).scale == scale)
                 {
                     self.confirm(Hit { program, operation, weight });
                 }

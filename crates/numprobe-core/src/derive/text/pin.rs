@@ -59,6 +59,9 @@ fn is_tally(text: &Text, index: usize) -> bool {
     if !text.is_game || text.mentions[index].value.to_i64().is_none_or(|n| n > HIGHEST_SCORE) {
         return false;
     }
+    if text.source[text.mentions[index].span.end..].starts_with('+') {
+        return false;
+    }
     let nouns = text.nouns(index);
     let is_scoring = nouns.iter().any(|word| word.cues.has_any(&[Cue::Touchdown, Cue::FieldGoal]));
     let is_statistic = nouns.iter().any(|word| word.is(Cue::Statistic));
@@ -88,7 +91,9 @@ fn is_listed(text: &Text, index: usize) -> bool {
     });
     // "One" is as good as "a".
     let is_article = count == 1 && text.is_in_words(index);
-    is_article || is_category || is_definite || opens_list(text, index, count as usize)
+    let is_part = text.is_in_words(index)
+        && text.after(index, Gap::Comma).next().is_some_and(|word| word.text == "of");
+    is_article || is_category || is_part || is_definite || opens_list(text, index, count as usize)
 }
 
 fn opens_list(text: &Text, index: usize, count: usize) -> bool {

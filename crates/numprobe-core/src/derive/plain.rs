@@ -1,0 +1,140 @@
+//! Derives the answer of an item that brings no derivation of its own.
+
+use super::program::{Guard, Program, Slot};
+use super::question::{Asked, Question};
+use super::scene::{Genre, Scene};
+use super::search::{self, Fit};
+use super::text::Cue;
+use super::twins::Roles;
+use super::{Blank, Derivation, comparison, number_answer, spans};
+use crate::data::Answer;
+use crate::perturb::{Operation, Refusal};
+use crate::tag::{self, Mention};
+
+pub(super) fn derive(
+    scene: &mut Scene,
+    question: &Question,
+    answer: &Answer,
+    roles: &Roles,
+) -> Result<Derivation, Refusal> {
+    let fit = Fit::new(scene, question);
+    let gold = number_answer(answer);
+    let is_number = gold.is_some();
+    let (blanks, mut operation) = match gold {
+        Some(gold) => {
+            let has_threshold = roles.thresholds.iter().any(|threshold| threshold.is_bound);
+            let (programs, operation) =
+                search::explain(scene, question, &fit, &gold, has_threshold)?;
+            (vec![Blank { within: None, gold, programs }], operation)
+        }
+        None => text_blanks(scene, question, &fit, answer)?,
+    };
+    let operands: Vec<Slot> = blanks.iter().flat_map(|blank| blank.programs[0].slots()).collect();
+    if roles.unexplained.iter().any(|slot| !operands.contains(slot)) {
+        return Err(Refusal::NoDerivation);
+    }
+    let mut guards: Vec<Guard> = Vec::new();
+    let mut bounded = Vec::new();
+    for threshold in &roles.thresholds {
+        let slots: Vec<Slot> = threshold.compared.iter().copied().chain([threshold.slot]).collect();
+        guards.extend(comparison::guards(scene, question, &slots).into_iter().take(if is_number {
+            1
+        } else {
+            2
+        }));
+        // "How many 1-yard runs" compares as much as "how many runs over 1 yard" does.
+        if scene.moves[threshold.slot] && (threshold.is_bound || is_number) {
+            bounded.extend(slots);
+        }
+    }
+    let moving: Vec<Slot> = operands.into_iter().filter(|slot| scene.moves[*slot]).collect();
+    let mut compared = Vec::new();
+    if !moving.is_empty() && question.picks_by_size() {
+        guards.push(scene.order(&comparison::peers(scene, &moving)));
+        operation = if operation == Operation::Copy { Operation::Extreme } else { operation };
+    } else if moving.is_empty() && !bounded.is_empty() {
+        compared = bounded;
+        operation = if is_number { Operation::Count } else { Operation::Comparison };
+    } else if !is_number && question.compares() {
+        compared = candidates(scene, question, &fit);
+        guards.extend(comparison::guards(scene, question, &compared));
+        if moving.is_empty() && !compared.is_empty() {
+            operation = Operation::Comparison;
+        }
+    }
+    Ok(Derivation { blanks, guards, compared, operation, sense: Vec::new(), moves: Vec::new() })
+}
+
+/// The mentions among which the question chooses. Pins those that may be set against no number:
+/// "two ships" against ships that are named one by one, a rank against an ordinal.
+fn candidates(scene: &mut Scene, question: &Question, fit: &Fit) -> Vec<Slot> {
+    let candidates = comparison::candidates(scene, question, fit);
+    let is_rank = question.words.iter().any(|word| word.text.starts_with("rank"));
+    let doubtful = candidates.iter().copied().filter(|slot| is_rank || scene.may_be_told(*slot));
+    scene.pin(doubtful.collect::<Vec<_>>());
+    candidates
+}
+
+/// The numbers inside a text or date answer.
+fn text_blanks(
+    scene: &mut Scene,
+    question: &Question,
+    fit: &Fit,
+    answer: &Answer,
+) -> Result<(Vec<Blank>, Operation), Refusal> {
+    if question.has(Cue::DigitCount) {
+        return Err(Refusal::NoDerivation);
+    }
+    let (mut blanks, mut operation) = (Vec::new(), Operation::Independent);
+    let spans = answer.spans();
+    // What answers "when" is a date, whatever the tagger took it for.
+    let is_date = matches!(answer, Answer::Date { .. })
+        || (question.asked == Asked::Time && scene.genre != Genre::Story);
+    for (at, span) in spans.iter().enumerate() {
+        for number in tag::mentions(span) {
+            let mut programs = spans::copies(scene, fit, span, &number);
+            let sources: Vec<Slot> = programs.iter().flat_map(Program::slots).collect();
+            if is_date
+                || number.figure_span.is_none()
+                || sources.iter().any(|slot| scene.may_be_told(*slot))
+            {
+                scene.pin(sources);
+                continue;
+            }
+            let is_amount = spans.len() == 1 && is_amount(span, &number);
+            let is_computed = programs.is_empty() && !scene.passage.source.contains(span.as_str());
+            let asks_amount = !question.nouns.is_empty() || question.picks_by_size() || is_computed;
+            if is_amount && asks_amount && (number.kind.is_movable() || scene.genre == Genre::Story)
+            {
+                (programs, operation) =
+                    search::explain(scene, question, fit, &number.value, false)?;
+                // In DROP a span is picked from the text. One that has to be computed is a slip.
+                if scene.genre != Genre::Story
+                    && !matches!(operation, Operation::Copy | Operation::Independent)
+                {
+                    return Err(Refusal::NoDerivation);
+                }
+            } else if is_computed && (number.kind.is_movable() || scene.genre == Genre::Story) {
+                return Err(Refusal::NoDerivation);
+            } else if !programs.is_empty() {
+                operation = Operation::Copy;
+            }
+            if !programs.is_empty() {
+                blanks.push(Blank {
+                    gold: number.value.clone(),
+                    within: Some((at, number)),
+                    programs,
+                });
+            }
+        }
+    }
+    Ok((blanks, operation))
+}
+
+/// Whether a span is just a number, perhaps with its unit: "$5", "45-yard", "8 red apples".
+fn is_amount(span: &str, number: &Mention) -> bool {
+    let (before, after) = (&span[..number.span.start], &span[number.span.end..]);
+    !before.contains(char::is_alphanumeric)
+        && !after.contains(char::is_numeric)
+        && after.split_whitespace().count() <= 2
+}
