@@ -11,6 +11,7 @@ use numprobe_core::perturb::{Effect, Field};
 use serde::Serialize;
 
 use super::Subject;
+use super::lines::distinct;
 use super::outcome::{ErrorKind, Fate};
 use crate::run::{Attempt, Draw, Kept, Pair, Record};
 
@@ -120,7 +121,7 @@ struct Source<'a, 'r> {
     draw: &'a Draw,
     kept: &'a Kept,
     pair: &'a Pair,
-    replies: &'r HashMap<String, Reply>,
+    replies: &'r HashMap<String, Shown>,
 }
 
 impl<'a> Examples<'a> {
@@ -132,7 +133,7 @@ impl<'a> Examples<'a> {
             let pairs = records.values().flat_map(kept_draws).flat_map(|(_, kept)| &kept.pairs);
             let ids: HashSet<&str> =
                 pairs.flat_map(|pair| [&*pair.before.request, &*pair.after.request]).collect();
-            let replies = &subject.run.replies(&ids)?;
+            let replies = &subject.run.replies(&ids, shown)?;
             for (rank, record) in records {
                 for (draw, kept) in kept_draws(record) {
                     // Shuffled, so that a page does not show one item over and over.
@@ -186,26 +187,35 @@ impl<'a> Examples<'a> {
         &mut self,
         answers: &[Vec<String>],
         attempt: &Attempt,
-        replies: &HashMap<String, Reply>,
+        replies: &HashMap<String, Shown>,
     ) -> Side {
-        let (reply, ending) = match replies.get(&attempt.request) {
-            Some(Reply::Answer(spans)) => (spans.join("; "), None),
-            Some(Reply::CutOff(text)) => (text.clone(), Some("cut off".to_owned())),
-            Some(Reply::Overflow(why) | Reply::Failed(why)) => (String::new(), Some(clipped(why))),
-            _ => (String::new(), Some("the reply is missing from the run folder".to_owned())),
-        };
+        let missing =
+            || (String::new(), Some("the reply is missing from the run folder".to_owned()));
+        let (reply, ending) = replies.get(&attempt.request).cloned().unwrap_or_else(missing);
         let marks = attempt.marks();
         let value = marks.and_then(|marks| marks.value.as_ref()).map(ToString::to_string);
         let reading =
             value.filter(|value| value != reply.trim()).map(|value| format!("read as {value}"));
         let unreadable = marks.filter(|marks| marks.unreadable).map(|_| "unreadable".to_owned());
-        let golds: Vec<_> = answers.iter().map(|spans| spans.join("; ")).collect();
+        let golds = distinct(answers.iter().map(|spans| spans.join("; ")));
         Side {
             gold: clipped(&golds.join(" or ")),
-            reply: self.texts.index(clipped(&reply)),
+            reply: self.texts.index(reply),
             right: marks.map(|marks| marks.exact),
             notes: [reading, unreadable, ending].into_iter().flatten().collect(),
         }
+    }
+}
+
+/// A reply's text, and how it ended if not well.
+type Shown = (String, Option<String>);
+
+fn shown(reply: Reply) -> Shown {
+    match reply {
+        Reply::Answer(spans) => (clipped(&spans.join("; ")), None),
+        Reply::CutOff(text) => (clipped(&text), Some("cut off".to_owned())),
+        Reply::Overflow(why) | Reply::Failed(why) => (String::new(), Some(clipped(&why))),
+        _ => (String::new(), None),
     }
 }
 

@@ -4,6 +4,9 @@ use numprobe_core::{Error, Result};
 
 use super::table::{Cell, Entry, Table};
 
+const ROWS_PER_FLOAT: usize = 40;
+const SHRINK_TO_FIT: &str = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {
     Markdown,
@@ -96,29 +99,35 @@ fn csv_text(text: &str) -> String {
     on_one_line(text).split(';').map(guarded).collect::<Vec<_>>().join(";")
 }
 
+/// A float cannot break across pages, so a long table goes in several.
 fn latex(table: &Table, note: &str) -> String {
+    let float = |(part, rows)| {
+        let title = latex_text(table.title);
+        let caption = match part {
+            0 => {
+                format!("{{{title}. {}}}\n\\label{{tab:numprobe-{}}}", latex_text(note), table.name)
+            }
+            _ => format!("{{{title}, continued.}}"),
+        };
+        let tabular = latex_tabular(table, rows);
+        format!(
+            "\\begin{{table*}}\n\\centering\\small\n{SHRINK_TO_FIT}{{%\n{tabular}}}\n\\caption{caption}\n\\end{{table*}}\n"
+        )
+    };
+    table.rows.chunks(ROWS_PER_FLOAT).enumerate().map(float).collect()
+}
+
+fn latex_tabular(table: &Table, rows: &[Entry]) -> String {
     fn line(cells: impl Iterator<Item = String>) -> String {
         cells.map(|cell| latex_text(&cell)).collect::<Vec<_>>().join(" & ") + " \\\\\n"
     }
     let columns = table.groups.iter().flat_map(|group| group.columns.iter().cloned());
-    [
-        "\\begin{table*}\n\\centering\\small\n".to_owned(),
-        format!(
-            "\\begin{{tabular}}{{{}{}}}\n",
-            "l".repeat(table.keys.len()),
-            "r".repeat(columns.clone().count())
-        ),
-        format!(
-            "\\toprule\n{}{}\\midrule\n",
-            latex_groups(table),
-            line(keys(table).chain(columns))
-        ),
-        table.rows.iter().map(|row| line(texts(row))).collect(),
-        "\\bottomrule\n\\end{tabular}\n".to_owned(),
-        format!("\\caption{{{}. {}}}\n", latex_text(table.title), latex_text(note)),
-        format!("\\label{{tab:numprobe-{}}}\n\\end{{table*}}\n", table.name),
-    ]
-    .concat()
+    let alignment = "l".repeat(table.keys.len()) + &"r".repeat(columns.clone().count());
+    let heading = latex_groups(table) + &line(keys(table).chain(columns));
+    let rows: String = rows.iter().map(|row| line(texts(row))).collect();
+    format!(
+        "\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{heading}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}"
+    )
 }
 
 fn latex_groups(table: &Table) -> String {

@@ -11,6 +11,7 @@ use super::table::Cell;
 use crate::results::{Accuracy, Comparison};
 
 const MOST_TICKS: f64 = 5.0;
+const VAGUE_WIDTH: f64 = 75.0;
 const MOST_DIGIT_LABELS: usize = 10;
 
 /// An axis of change in points, which takes in zero and every interval.
@@ -28,8 +29,8 @@ struct Mark {
     at: f64,
     from: f64,
     to: f64,
-    /// The interval does not include zero.
-    clear: bool,
+    /// `loss` or `gain` where the interval does not include zero.
+    verdict: &'static str,
     change: Cell,
     interval: Cell,
     count: Cell,
@@ -60,7 +61,11 @@ impl Axis {
             at: self.place(comparison.change?),
             from: self.place(low),
             to: self.place(high),
-            clear: high < 0.0 || low > 0.0,
+            verdict: match (high < 0.0, low > 0.0) {
+                (true, _) => "loss",
+                (_, true) => "gain",
+                _ => "unclear",
+            },
             change: Cell::Change(comparison.change),
             interval: Cell::Interval(comparison.interval),
             count: Cell::count(comparison.count),
@@ -104,6 +109,8 @@ struct Point {
     y: f64,
     top: f64,
     bottom: f64,
+    /// It says next to nothing, so it must not draw the eye.
+    vague: bool,
     title: String,
 }
 
@@ -124,6 +131,7 @@ pub(super) fn digits(lines: &Lines) -> impl Serialize {
             y: 100.0 - exact,
             top: 100.0 - high,
             bottom: 100.0 - low,
+            vague: high - low > VAGUE_WIDTH,
             title,
         })
     };

@@ -99,13 +99,17 @@ impl Run {
         Ok(tally.finish())
     }
 
-    /// The replies to the requests with these ids.
-    pub fn replies(&self, ids: &HashSet<&str>) -> Result<HashMap<String, Reply>> {
+    /// What `keep` makes of the replies to the requests with these ids, which may each be large.
+    pub fn replies<T>(
+        &self,
+        ids: &HashSet<&str>,
+        keep: fn(Reply) -> T,
+    ) -> Result<HashMap<String, T>> {
         let mut found = HashMap::new();
         for folder in &self.folders {
             let replies = Replies::read(folder)?;
             for &id in ids {
-                found.extend(replies.get(id)?.map(|reply| (id.to_owned(), reply)));
+                found.extend(replies.get(id)?.map(|reply| (id.to_owned(), keep(reply))));
             }
         }
         Ok(found)

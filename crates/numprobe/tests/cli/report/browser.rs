@@ -28,14 +28,19 @@ fn examples_render_and_filter_and_markup_stays_text() {
     let Some(sandbox) = shops() else { return };
     let model = format!("{MODEL} '</title>{MARKUP}'");
     probe(&sandbox, &model, "--out run");
-    let page = sandbox.read("run/report.html");
-    assert!(!page.contains("<img") && !page.contains("<!--"));
+    probe(&sandbox, MODEL, "--out other --form original,plain");
+    let page = report(&sandbox, "run other -o -").ok();
+    for page in [&page, &sandbox.read("run/report.html")] {
+        assert!(!page.contains("<img") && !page.contains("<!--"));
+    }
     let Some(seen) = drive(&sandbox, &page) else { return };
     let expected = json!({
         "visible": true,
-        "atFirst": "1–5 of 96",
-        "nextPage": "6–10 of 96",
+        "atFirst": "1–5 of 288",
+        "nextPage": "6–10 of 288",
         "all": "1–5 of 168",
+        "otherRun": "1–5 of 336",
+        "plain": "1–5 of 168",
         "gained": "1–5 of 24",
         "stale": "1–5 of 12",
         "sums": "1–5 of 168",
@@ -47,8 +52,8 @@ fn examples_render_and_filter_and_markup_stays_text() {
         "replies": ["53", MARKUP],
         "ids": ["<b>0-markup"],
         "derivations": ["112 + 141"],
-        "title": format!("{model} on shops.jsonl"),
-        "csv": report(&sandbox, "run --format csv").ok(),
+        "title": model,
+        "csv": report(&sandbox, "run other --format csv").ok(),
         "ran": false,
         "images": 0,
     });
