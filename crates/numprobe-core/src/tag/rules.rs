@@ -1,11 +1,15 @@
 //! Gives each number a role by the words around it. `english/rules.txt` holds the rules and
 //! explains how they are written.
 
+use std::ops::RangeInclusive;
+
 use super::lexicon::{self, Lexicon, WordId};
 use super::token::{Token, Tokens};
-use super::traits::{self, GLUED, ROLES, Traits};
+use super::traits::{self, BREAK, GLUED, ROLES, Traits};
 
 const RULES: &str = include_str!("english/rules.txt");
+/// The most tokens that `...` stands for.
+const LONGEST_GAP: usize = 16;
 
 /// One bit for each rule of a [`Block`].
 type RuleSet = u128;
@@ -43,7 +47,8 @@ struct Rule {
 /// Fits a token that passes all its tests.
 struct Element {
     tests: Vec<Test>,
-    is_optional: bool,
+    /// How many such tokens it stands for.
+    times: RangeInclusive<usize>,
 }
 
 /// Passes a token that has one of the traits or is one of the words, or else the others.
@@ -126,7 +131,7 @@ impl Index {
     fn of<'a>(sides: impl Iterator<Item = &'a [Element]>, ids: usize) -> Self {
         let mut index = Self { by_word: vec![0; ids], by_trait: [0; _], for_any: 0 };
         for (rule, side) in sides.enumerate() {
-            let first_required = side.iter().position(|element| !element.is_optional);
+            let first_required = side.iter().position(|element| !element.times.contains(&0));
             let tests = first_required.and_then(|last| {
                 side[..=last].iter().map(Element::positive_test).collect::<Option<Vec<_>>>()
             });
@@ -156,9 +161,17 @@ fn bits(mut traits: Traits) -> impl Iterator<Item = usize> {
 /// Whether `elements` fit the tokens beside `from`, going in `direction`.
 fn fit(elements: &[Element], tokens: &Tokens, from: usize, direction: isize) -> bool {
     let Some((first, rest)) = elements.split_first() else { return true };
-    let at = from.wrapping_add_signed(direction);
-    first.fits(tokens.at(at)) && fit(rest, tokens, at, direction)
-        || first.is_optional && fit(rest, tokens, from, direction)
+    let mut at = from;
+    for _ in 0..*first.times.end() {
+        at = at.wrapping_add_signed(direction);
+        if !first.fits(tokens.at(at)) {
+            break;
+        }
+        if fit(rest, tokens, at, direction) {
+            return true;
+        }
+    }
+    first.times.contains(&0) && fit(rest, tokens, from, direction)
 }
 
 impl Rule {
@@ -180,13 +193,19 @@ impl Rule {
 
 impl Element {
     fn parse(written: &'static str, lexicon: &mut Lexicon) -> Option<Self> {
+        if written == "..." {
+            let mut words = [".", "?", "!"].map(|stop| lexicon.entry(stop).id).to_vec();
+            words.sort_unstable();
+            let in_sentence = Test { traits: BREAK, words, is_negated: true };
+            return Some(Self { tests: vec![in_sentence], times: 0..=LONGEST_GAP });
+        }
         let tests = written.trim_start_matches('~').trim_end_matches('?').split('&');
         let tests = tests.filter(|test| !test.is_empty()).map(|test| Test::parse(test, lexicon));
         let glue =
             written.starts_with('~').then(|| Some(Test { traits: GLUED, ..Test::default() }));
         Some(Self {
             tests: tests.chain(glue).collect::<Option<_>>()?,
-            is_optional: written.ends_with('?'),
+            times: usize::from(!written.ends_with('?'))..=1,
         })
     }
 

@@ -71,6 +71,9 @@ fn tells_a_year_from_an_amount() {
         ("between 1200 and 1600 men", "C1200 C1600"),
         ("In 1709, 1300 men left. What is 2019 minus 1500?", "D1709 C1300 C2019 C1500"),
         ("in 2005 dollars", "D2005"),
+        ("The duke sent for 2000 of those riders.", "C2000"),
+        ("It had a population of 1987 in 2010.", "C1987 D2010"),
+        ("He spent 1741 and 1742 abroad, per 1750 census rolls.", "D1741 D1742 D1750"),
     ]);
 }
 
@@ -95,6 +98,89 @@ fn leaves_names_and_markup_alone() {
         ("8&nbsp;km[14] to Besan&#231;on.:212 <td width=\"5\">6</td>", "Q8 C6"),
         ("the firm 2019s 201cplan 201d", ""),
         ("in the 5th grade, in the 2ndhalf", "O5 O2"),
+    ]);
+}
+
+#[test]
+fn leaves_model_numbers_and_labels_alone() {
+    check(&[
+        ("She sold her iPhone 13 and bought 2 Nokia phones.", "C2"),
+        ("A Mi-17 and an AGM-65G were shown beside the newer 737-800.", ""),
+        ("He won the Daytona 500 in style, then drove down SR 14 again.", ""),
+        ("They beat the Suns 110 to 104 and stopped at the Denver 18.", "C110 C104 C18"),
+        ("Game 6 went badly, but it stayed in the top ten.", ""),
+        ("The top 3 runners got medals.", "C3"),
+        ("in the top 20, and 6 of them won", "C6"),
+        ("He wrote \"Harbour 9\" for Project 77.", ""),
+        ("(see table 4, and pp. 8, 31-35)", ""),
+        ("It ended there. 4. Next came peace.", ""),
+        ("4.2 Deferred taxes", ""),
+        ("51.5°N 0.12°W / 51.5; -0.12", ""),
+        ("Their 3-4 defense sealed a three-peat.", ""),
+    ]);
+}
+
+#[test]
+fn tells_a_rank_from_a_share() {
+    check(&[
+        ("Peru placed 61 out of 90 for ports, 7 out of 88 for rail.", "O61 C90 O7 C88"),
+        ("Peru placed 61 out of 90. Of its ports, 7 out of 9 are old.", "O61 C90 C7 C9"),
+        ("It ranks 12 in size and 40 in wealth.", "O12 O40"),
+        ("her number-one song is 14 on the chart", "O1 O14"),
+        ("He finished 6 of the tasks and placed 4 in a box.", "C6 C4"),
+    ]);
+}
+
+#[test]
+fn knows_an_age_without_its_unit() {
+    check(&[
+        ("and 81 people or 6% are between 70 and 79.", "C81 P6 D70 D79"),
+        ("voters ages 21 and up, in the age group of 30-49", "D21 D30 D49"),
+        ("Life expectancy there is 71.5 for men and 77 for women.", "D71.5 D77"),
+        ("The median age of a farmer is 52. Most have 3.", "D52 C3"),
+        ("If Ida is 9, how old is Bo? He is 2 times as old.", "D9 C2"),
+        ("Ann Reed, 64, was elected.", "D64"),
+        ("her sons (ages 4, 6, 11)", "D4 D6 D11"),
+    ]);
+}
+
+#[test]
+fn knows_years_of_three_digits() {
+    check(&[
+        ("The Long Revolt (611-619) ended. By 640, all was calm.", "D611 D619 D640"),
+        ("He governed the coast from 712 to 731.", "D712 D731"),
+        ("Shops rose from 712 to 731.", "C712 C731"),
+        ("It fell in 800, in the winter of 801 or in 162 games.", "D800 D801 C162"),
+        ("a chance of 1 in 300.", "C1 C300"),
+    ]);
+}
+
+#[test]
+fn finds_a_unit_apart_from_its_number() {
+    check(&[
+        ("She needs 7 more dollars.", "M7"),
+        ("after 4 'lucky' days, six lean years and two nights", "D4 D6 D2"),
+        ("He eats 1 egg most days.", "C1"),
+        ("runs of 30+, 25+, and 15+ rushing yards", "Q30 Q25 Q15"),
+        ("He went 9-of-14, 120 yards.", "C9 C14 Q120"),
+        ("a turnout percentage of 61.5, and salt at 30-35‰", "P61.5 P30 P35"),
+    ]);
+}
+
+#[test]
+fn skips_pronouns_and_idioms() {
+    check(&[
+        ("When one considers it, one or the other is one step ahead.", ""),
+        ("They went one at a time from one old town to another, all for naught.", ""),
+        ("several hundred thousand fled, and one stayed", "C1"),
+    ]);
+}
+
+#[test]
+fn reads_mangled_punctuation() {
+    check(&[
+        ("debt 2014the firm holds the 201cs&p 500 , see 201cnote 7 .", ""),
+        ("in 2014the mast was 201cm", "D2014 Q201"),
     ]);
 }
 

@@ -151,7 +151,7 @@ impl Cutter<'_, '_> {
         let last = *self.tokens.before(self.tokens.list.len(), 1);
         let is_glued = self.pending & GLUED != 0;
         if is_glued && last.is(DIGITS) {
-            word = self.ordinal_ending(word).unwrap_or(word);
+            word = self.ordinal_ending(word).or_else(|| self.quote_ending(word)).unwrap_or(word);
         }
         let entry = self.lexicon.find(word);
         let is_host = is_glued
@@ -178,6 +178,14 @@ impl Cutter<'_, '_> {
         let (ending, rest) = word.split_at_checked(2)?;
         let is_two_words = rest.len() > 2 && self.lexicon.find(rest).id != 0;
         (ORDINAL_ENDINGS.contains(&ending) && is_two_words).then_some(ending)
+    }
+
+    /// The *c* of *201cnote*: FinQA writes a quotation mark as its code point.
+    fn quote_ending<'w>(&self, word: &'w str) -> Option<&'w str> {
+        let is_quote = word.starts_with(['c', 'd'])
+            && self.tokens.written(self.tokens.list.len() - 1) == "201"
+            && self.lexicon.find(word).id == 0;
+        is_quote.then(|| &word[..1])
     }
 
     /// Makes one token of a web or mail address, with what was already cut of it.
