@@ -45,8 +45,17 @@ impl Decoded {
                 let (gap, written) = (&line[done..span.start], &line[span.clone()]);
                 let guarded = form == Form::Words && done > 0;
                 decoded.text += if guarded { words::without_guard(gap) } else { gap };
+                let is_prose = mask
+                    && written.eq_ignore_ascii_case("one")
+                    && words::is_pronoun(gap, &line[span.end..]);
                 match reading {
-                    Reading::Number(figure) if figure.fits() => decoded.push(form, written, figure),
+                    Reading::Number(figure) if figure.fits() && !is_prose => {
+                        // The form set them apart, so the scorer must not read `1 200` as 1200.
+                        if mask && done > 0 && gap == " " && figure.whole.len() == 3 {
+                            decoded.text.extend(form.delimits().then_some(' '));
+                        }
+                        decoded.push(form, written, figure);
+                    }
                     Reading::Malformed if mask => decoded.text.push(MALFORMED),
                     _ => decoded.text += written,
                 }

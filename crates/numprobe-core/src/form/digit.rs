@@ -20,7 +20,8 @@ pub(super) fn read<'a>(
     let after = |point: &str| rest.after(point).and_then(spaced_digits);
     // Tokenizers close the space before a point when they turn tokens back into text.
     let closed_up = || after(". ").filter(|&(_, rest)| !in_prose(rest));
-    let (fraction, rest) = after(" . ").or_else(closed_up).unwrap_or((String::new(), rest));
+    let (fraction, rest) =
+        after(" . ").or_else(|| after(" .")).or_else(closed_up).unwrap_or((String::new(), rest));
     let is_plain = whole.len() > 1 && !text.0[..text.0.len() - rest.0.len()].contains(' ');
     (if is_plain { Reading::Other } else { Reading::Number(Figure { whole, fraction }) }, rest)
 }

@@ -119,6 +119,11 @@ impl Form {
         }
     }
 
+    /// Whether a number in this form shows where it ends.
+    fn delimits(self) -> bool {
+        !matches!(self, Self::Original | Self::Plain | Self::Grouped | Self::Digit)
+    }
+
     fn minus(self) -> &'static str {
         match self {
             Self::Digit | Self::TenBased | Self::TenEBased | Self::EDigit => "- ",

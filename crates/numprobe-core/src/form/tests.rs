@@ -48,6 +48,8 @@ fn reads_the_spacing_of_tokenizers_and_models() {
         (Digit, "-3. 1 4", "-3.14"),
         (Digit, "3 . 14 yards", "3.14 yards"),
         (Digit, ". 2 5", ".25"),
+        (Digit, "6 .2 5", "6.25"),
+        (Words, "six point fifteen", "6.15"),
         (Digit, "May 5 1990", "May 5 1990"),
         (TenBased, "3. 1 0. 1 0 0. 01", "3.10"),
         (TenBased, "- 3 . 1 0 . 1 4 0 . 01", "-3.14"),

@@ -79,6 +79,14 @@ pub(super) fn strip_sign(before: &str) -> Option<&str> {
     ["minus", "Minus", "negative", "Negative"].iter().find_map(|sign| before.strip_suffix(sign))
 }
 
+/// Whether the *one* between `before` and `after` is that of *no one* or *one of them*.
+pub(super) fn is_pronoun(before: &str, after: &str) -> bool {
+    let previous = before.rsplit(' ').nth(1).unwrap_or_default();
+    let determiners = ["no", "the", "this", "that", "which", "each", "any"];
+    let is_determined = determiners.iter().any(|word| word.eq_ignore_ascii_case(previous));
+    is_determined && !after.starts_with('-') || after.starts_with(" of ")
+}
+
 /// Ordinals stay in words: *first* and *second* are more often prose than a rewritten number.
 pub(super) fn read(text: Cursor) -> (Reading, Cursor) {
     let (mut padding, mut rest) = (0, text);
@@ -93,8 +101,10 @@ pub(super) fn read(text: Cursor) -> (Reading, Cursor) {
     }
     let spelled = rest.0[..end].to_ascii_lowercase();
     let decimals = spelled.split_once("point").map_or("", |(_, decimals)| decimals);
-    let places = decimals.split([' ', '-']).filter(|word| !word.is_empty()).count();
-    let digits = "0".repeat(padding) + &number.to_places(places as u32);
+    let places = decimals.split([' ', '-']).filter(|word| !word.is_empty()).count() as u32;
+    // *Point fourteen* has two places in one word.
+    let places = places.max(number.decimals().unwrap_or(0));
+    let digits = "0".repeat(padding) + &number.to_places(places);
     let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
     let figure = Figure { whole: whole.into(), fraction: fraction.into() };
     (Reading::Number(figure), Cursor(&rest.0[end..]))

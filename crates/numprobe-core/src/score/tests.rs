@@ -89,6 +89,18 @@ fn no_fragment_of_a_malformed_number_is_credited() {
 }
 
 #[test]
+fn decoding_makes_no_number_that_the_reply_did_not_write() {
+    for (form, reply, number) in [
+        (Form::EDigit, "4 e 0 2 e 2 5 e 1 0 e 0", "4250"),
+        (Form::Words, "four two hundred fifty", "4250"),
+        (Form::Words, "No one can say.", "1"),
+    ] {
+        assert!(!judged(reply, form, &[number]).exact, "{reply}");
+    }
+    assert!(judged("It is one.", Form::Words, &["1"]).exact);
+}
+
+#[test]
 fn plain_digits_are_accepted_and_flagged() {
     for form in Form::ALL {
         let in_form = judged(&form.encode("So 1200 - 2450 = -1250"), form, &["-1250"]);

@@ -54,7 +54,10 @@ impl Date {
     }
 
     pub(super) fn only_one_in(tokens: &[Token]) -> Option<Self> {
-        let is_open = tokens.iter().any(|token| token.is_in("or not between"));
+        let is_bound =
+            |three: &[Token]| three[0].is_in("before after") && three[1..].iter().all(is_part);
+        let is_open = tokens.iter().any(|token| token.is_in("or not isnt wasnt between"))
+            || tokens.windows(3).any(is_bound);
         let is_verb =
             |run: &[Token]| matches!(run, [Token::Word(word)] if word == "may") && tokens.len() > 1;
         let runs = tokens.split(|token| !is_part(token)).filter(|run| !is_verb(run));

@@ -12,6 +12,10 @@ const REASONS: &str = "because since who which";
 const PREPOSITIONS: &str = "with as at by in";
 const CONNECTIVES: &str = "so therefore thus hence actually sorry";
 
+/// These open a second clause, whose subject may as well be the answer.
+const CLAUSE_OPENERS: [&str; 7] =
+    [" but ", " while ", " whereas ", " so ", ", and ", " and the ", "; "];
+
 /// The sentence denies something, or leaves a choice.
 fn is_open(sentence: &str) -> bool {
     let denies = |word: &str| is_in("not never neither cannot", word) || word.ends_with("n't");
@@ -22,7 +26,7 @@ pub(super) fn is_hedge(sentence: &str) -> bool {
     words(sentence).iter().any(|word| is_in("or maybe perhaps possibly", word.text))
 }
 
-/// The subject and what follows *is*, each without the reasons that trail it.
+/// The subject, what follows *is* and what there is *more* of, each without the reasons that trail it.
 pub(super) fn parts(sentence: &str) -> Vec<&str> {
     let sentence = sentence.split_once(", not ").map_or(sentence, |(affirmed, _)| affirmed);
     if is_open(sentence) {
@@ -34,13 +38,38 @@ pub(super) fn parts(sentence: &str) -> Vec<&str> {
         let is_past = word.text.ends_with("ed") && word.text.starts_with(char::is_lowercase);
         is_past || is_in(COPULAS, word.text) || is_in(VERBS, word.text)
     };
-    let subject = all.iter().find(is_verb).map(|verb| &clause[..verb.start]);
+    let verb = all.iter().find(is_verb);
     let copula = all.iter().find(|word| is_in(COPULAS, word.text));
     let predicate = copula.map(|copula| &clause[copula.start + copula.text.len()..]);
-    let agent = predicate.and_then(|predicate| Some(predicate.split_once(" by ")?.1));
+    let agent = predicate.and_then(agent);
+    let subject = verb
+        .filter(|verb| agent.is_none() && !names_rival(&clause[verb.start..]))
+        .map(|verb| clause[..verb.start].trim_end_matches(" group "));
     let labelled = clause.split_once(": ").map(|(_, named)| named);
-    let parts = [Some(clause), subject, predicate, agent, labelled].into_iter().flatten();
-    parts.flat_map(|part| [part, before_reason(part)]).collect()
+    let parts = [Some(clause), subject, predicate, predicate.and_then(compared), agent, labelled];
+    parts.into_iter().flatten().flat_map(|part| [part, before_reason(part)]).collect()
+}
+
+/// The *Bo* of *beaten by Bo*.
+fn agent(predicate: &str) -> Option<&str> {
+    let (verb, agent) = predicate.split_once(" by ")?;
+    let is_sequence = verb.contains(',') || verb.ends_with("followed");
+    let is_margin = agent.starts_with(char::is_numeric) || agent.starts_with("far");
+    (!is_sequence && !is_margin).then_some(agent)
+}
+
+/// The *cats* of *more cats than dogs*.
+fn compared(predicate: &str) -> Option<&str> {
+    let rest = [" more ", " fewer ", " less "].iter().find_map(|c| predicate.strip_prefix(c))?;
+    Some(rest.split_once(" than ").map_or(rest, |(named, _)| named))
+}
+
+/// Whether a second clause names someone else, as in *led at first, but Bo won*.
+fn names_rival(predicate: &str) -> bool {
+    let mut clauses = CLAUSE_OPENERS.iter().filter_map(|opener| predicate.split_once(opener));
+    clauses.any(|(_, clause)| {
+        extract::words(clause).take(2).any(|w| w.starts_with(char::is_uppercase))
+    })
 }
 
 /// Drops *Therefore,* and *According to the passage,*.

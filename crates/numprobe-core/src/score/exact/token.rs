@@ -50,10 +50,19 @@ pub(super) fn tokens(marked_up: &str) -> Vec<Token> {
 
 fn push_words(text: &str, tokens: &mut Vec<Token>) {
     let spelled = text.replace([',', ';', '&', '\n', '|'], " and ").replace('%', " percent ");
+    let spelled = with_initials_closed(&spelled.replace(" as well as ", " and "));
     tokens.extend(words(&spelled.replace('.', "")).map(|word| match word {
         _ if is_in("and", word) => Token::Break,
         _ => Token::Word(word.strip_suffix("'s").unwrap_or(word).replace('\'', "")),
     }));
+}
+
+/// *T. J. Yates* as *T.J. Yates*.
+fn with_initials_closed(text: &str) -> String {
+    let is_initial = |word: &str| matches!(word.as_bytes(), [b'A'..=b'Z', b'.']);
+    let words: Vec<_> = text.split(' ').collect();
+    let runs = words.chunk_by(|one, next| is_initial(one) && is_initial(next));
+    runs.map(<[_]>::concat).collect::<Vec<_>>().join(" ")
 }
 
 impl Token {

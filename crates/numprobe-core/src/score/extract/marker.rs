@@ -66,7 +66,11 @@ fn announcement(text: &str, at: usize, word: &str) -> Option<Marker> {
     let sentence = near.rsplit(['\n', '.']).next()?;
     let clause = sentence.rsplit(',').next()?;
     let mut before = words(clause).rev().take(3);
-    if before.any(|word| is_in(DISOWNING, word)) || opens_with(sentence, "if, had, otherwise") {
+    let looks_back = before.clone().next().is_some_and(|word| is_in("this that first old", word));
+    if looks_back
+        || before.any(|word| is_in(DISOWNING, word))
+        || opens_with(sentence, "if, had, otherwise")
+    {
         return None;
     }
     let rest = &text[at + word.len()..];

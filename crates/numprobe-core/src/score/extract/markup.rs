@@ -154,7 +154,12 @@ impl Cleaner {
                 }
                 Group::Numerator
             }
-            _ if is_in(BOX_COMMANDS, name) => Group::Box(out.len()),
+            _ if is_in(BOX_COMMANDS, name) => {
+                // Two boxes side by side are two numbers.
+                let touches = self.plain.boxes.last().is_some_and(|last| last.end + 1 >= out.len());
+                out.extend(touches.then_some(", "));
+                Group::Box(out.len())
+            }
             _ if is_in(BOLD_COMMANDS, name) => Group::Bold(out.len()),
             _ if is_in(STYLE_COMMANDS, name) => return rest,
             _ => {

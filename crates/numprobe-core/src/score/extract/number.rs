@@ -21,6 +21,8 @@ const REFUSALS: &str = "cannot be determined, can't be determined, cannot determ
     can't determine, cannot answer, can't answer, cannot tell, can't tell, unable to determine, \
     unable to answer, impossible to, not possible to, enough information, don't know, \
     do not know, does not say, doesn't say, does not specify, does not provide";
+/// No finished sentence ends in one of these.
+const DANGLING: &str = "to the a an of and is are we by from so be that";
 const COMPARATIVES: &str =
     "more fewer less longer shorter older younger higher lower larger smaller";
 
@@ -110,7 +112,7 @@ impl<'a> Body<'a> {
         let opens = first.index == 0 && !self.opens_with_step && !is_refusal(first.text);
         let restates =
             last.delay == 0 || last.chosen().is_none_or(|chosen| chosen.role >= Role::Stated);
-        if last.index > first.index && opens_with(last.text, "or, maybe, perhaps, possibly") {
+        if self.offers_another(first, last) {
             None
         } else if restates
             && self.sentences[first.index + 1..].iter().any(|text| is_correction(text))
@@ -123,12 +125,30 @@ impl<'a> Body<'a> {
         } else if opens && self.explains_first(first, last) {
             Some(first)
         } else {
-            // A sum after a bold number that opens nothing shows that it was only a step.
-            let bold = self.statements.iter().rfind(|statement| statement.is_bold());
-            let bold = bold.filter(|bold| bold.index == 0 || !last.text.contains('='));
-            let ends = [self.sentences.first()?, self.sentences.last()?];
-            Some(bold.unwrap_or(last)).filter(|_| !ends.iter().any(|text| is_refusal(text)))
+            let (opening, ending) = (self.sentences.first()?, self.sentences.last()?);
+            let answer = self.bold_answer(last).or(Some(last).filter(|_| !is_cut_off(ending)));
+            answer.filter(|_| !is_refusal(opening) && !is_refusal(ending))
         }
+    }
+
+    /// A later sentence hedges, or the reply is a column of numbers.
+    fn offers_another(&self, first: &Statement, last: &Statement) -> bool {
+        let is_column = self.statements.iter().all(Statement::is_only_number)
+            && self.statements.len() == self.sentences.len()
+            && first.text != last.text
+            && !self.opens_with_step;
+        is_column
+            || last.index > first.index && opens_with(last.text, "or, maybe, perhaps, possibly")
+    }
+
+    /// The last bold number, unless the reply goes on to a result that shows it was only a step.
+    fn bold_answer(&self, last: &Statement) -> Option<&Statement<'a>> {
+        let mut bold = self.statements.iter().rev().filter(|statement| statement.is_bold());
+        let latest = bold.next()?;
+        let marks_steps = self.opens_with_step || bold.next().is_some();
+        let is_stated = last.chosen().is_some_and(|c| c.role == Role::Stated && !c.is_tied);
+        let goes_on = last.text.contains('=') || marks_steps && is_stated;
+        (!goes_on || latest.index == 0 && !marks_steps).then_some(latest)
     }
 
     /// Whether the reply gives its answer first and its reasons after.
@@ -194,6 +214,11 @@ fn unit(after: &str) -> &str {
 fn is_remark(sentence: &str) -> bool {
     let is_bracketed = sentence.starts_with('(') && sentence.ends_with([')', '.']);
     is_bracketed && !sentence.contains('=') && !opens_with(sentence, "or")
+}
+
+fn is_cut_off(sentence: &str) -> bool {
+    let last_word = sentence.rsplit(' ').next().unwrap_or_default();
+    sentence.ends_with([':', '=', '+', '×']) || is_in(DANGLING, last_word)
 }
 
 fn is_sum(sentence: &str) -> bool {

@@ -57,7 +57,12 @@ fn choose(plain: &Plain, sentences: &[Range<usize>], is_announced: bool) -> Opti
     if let Some(index) = (1..=last).rfind(|&index| is_correction(text(index))) {
         return Some(index);
     }
-    if is_announced || is_short(first) && !is_preamble {
+    let has_figure = |index| text(index).contains(char::is_numeric);
+    // *Ann has 3. Bo has 5.* only sets out the facts.
+    let is_working = first + 1 < last && has_figure(first) && has_figure(first + 1);
+    let concluding = (first..=last).rfind(|&index| is_conclusion(text(index)));
+    let is_premise = is_working || concluding.is_some() && words(text(first)).nth(2).is_some();
+    if is_announced || is_short(first) && !is_preamble && !is_premise {
         return Some(first);
     }
     let stands_alone = last > first
@@ -65,9 +70,12 @@ fn choose(plain: &Plain, sentences: &[Range<usize>], is_announced: bool) -> Opti
         && plain.text[..sentences[last].start].ends_with('\n')
         && !text(first).ends_with(':')
         && !opens_with(text(last), "hope, i hope, let me know");
-    let concluding = (first..=last).rfind(|&index| is_conclusion(text(index)));
     let emphatic = || [first, last].into_iter().find(has_bold);
-    let fallback = if is_preamble && !text(first).ends_with(':') { last } else { first };
+    let has_verdict = is_working
+        && !has_figure(last)
+        && !opens_with(text(last), "he, she, it, they, this, that, hope, i, let");
+    let ends_in_answer = (is_preamble || has_verdict) && !text(first).ends_with(':');
+    let fallback = if ends_in_answer { last } else { first };
     Some(concluding.or_else(emphatic).or(stands_alone.then_some(last)).unwrap_or(fallback))
 }
 

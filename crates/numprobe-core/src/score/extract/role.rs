@@ -25,7 +25,7 @@ const CORRECTING: &str = "wait actually sorry correction";
 pub(super) enum Role {
     /// *not 12*
     Denied,
-    /// *45 - 20*, *18 to 24*
+    /// *45 - 20*, *18 to 24*, *less than 24*
     Operand,
     /// *in 1990*, *out of 20*
     Circumstance,
@@ -49,7 +49,7 @@ pub(super) enum Choice {
     Nothing,
     /// *12 or 13*
     Hedge,
-    /// A list, a range, or a sum that is not worked out.
+    /// A list, a range, a bound, or a sum that is not worked out.
     Several,
     One(Chosen),
 }
@@ -128,11 +128,10 @@ impl<'a> Candidates<'a> {
         let role = |(index, value): (usize, &Value)| {
             let lead = self.lead(index);
             clause.advance(lead, index > 0);
-
             match (self.local_role(index), clause.is_aside()) {
                 (Role::Denied, _) => Role::Denied,
+                (Role::Operand, _) => Role::Operand,
                 _ if self.is_operand(index) || self.is_operand(index + 1) => Role::Operand,
-
                 _ if index > 0 && words(lead).any(|w| is_in(CORRECTING, w)) => Role::Corrected,
                 _ if is_bold(value.span.end - 1) => Role::Bold,
                 (Role::Computed, _) if clause.is_reason() => Role::StatedAside,
@@ -165,11 +164,20 @@ impl<'a> Candidates<'a> {
         let is_rounded = words(lead).any(|word| is_in("rounds rounded rounding", word));
         let is_set_off = after
             .split_once([',', ';', '(', '—', ':'])
-            .is_some_and(|(unit, _)| words(unit).count() <= 3);
+            .is_some_and(|(unit, _)| words(unit).count() <= 3)
+            || is_in("check note explanation", first_word(after));
         match symbol {
             _ if is_in("not never", last) || last.ends_with("n't") => Role::Denied,
             _ if is_in("instead rather", second_last) => Role::Denied,
             Some('=' | '≈' | '→') => Role::Computed,
+            Some('>') if lead.contains("->") || lead.contains("=>") => Role::Computed,
+            Some('<' | '≤' | '≥' | '≠') => Role::Operand,
+            // With a space after it, it opens a quotation.
+            Some('>') if lead.ends_with('>') => Role::Operand,
+            _ if is_in("than", last) && is_in("more less fewer greater", second_last) => {
+                Role::Operand
+            }
+            _ if is_year && is_in("before after", last) => Role::Operand,
             Some(':') => Role::Stated,
             _ if last.is_empty() && index == 0 && is_set_off => Role::Opening,
             Some(',' | ';') => Role::Plain,
@@ -249,7 +257,8 @@ fn is_amount(sentence: &str, value: &Value) -> bool {
         noun_phrase.any(|word| is_in("no the this that which each any", word))
     };
     let is_pronoun = is_in("one", &sentence[value.span.clone()])
-        && (is_determined() || is_in("of another can could would must might needs", next));
+        && !after.starts_with('-')
+        && (is_determined() || is_in("of for another can could would must might needs", next));
     let is_name = after.starts_with(next) && is_in("s ers", next);
     !(value.is_ordinal || is_pronoun || is_name)
 }
@@ -264,11 +273,13 @@ fn is_operator(gap: &str) -> bool {
     (is_symbol && words(gap).count() <= 3 || is_spelled) && !gap.contains(['=', ','])
 }
 
-/// Whether the text between two numbers is no more than a unit and a comma, *and* or *to*.
+/// Whether the text between two numbers is no more than a unit and a comma, *and* or *to*, or
+/// joins the parts of one measure: *2 hours 30 minutes* is neither 2 nor 30.
 fn is_list_gap(gap: &str) -> bool {
     let tight = gap.trim_end_matches([' ', '£', '€']);
     let joins = tight.ends_with([',', ';', '&', '|', '.', '~', '±'])
         || words(gap).next_back().is_some_and(|word| is_in("and to through", word));
-    tight.trim_matches('%').is_empty()
+    tight.trim_matches(['%', ' ']).is_empty()
+        || is_in("hour hours minute minutes foot feet ft", tight.trim_start())
         || joins && words(gap).count() <= 2 && !gap.contains(['=', '≈'])
 }

@@ -25,7 +25,7 @@ const TURN_ENDS: [&str; 9] = [
 const HEADERS: &str = "passage question q context problem paragraph text example exercise input \
     instruction human user";
 /// First words of a reply that has yet to come to its answer.
-const PREAMBLES: &str = "let let's lets to we first sure okay ok here here's given step";
+const PREAMBLES: &str = "let let's lets to we i'll first sure okay ok here here's given step";
 
 pub(super) fn own_words(reply: &str) -> String {
     let mut text = reply;
@@ -76,7 +76,7 @@ fn thinking_tag(text: &str) -> Option<(bool, usize)> {
 
 /// A base model goes on to invent the next question. A chat model may repeat this one first.
 fn before_run_on(text: &str) -> &str {
-    let text = before_next_question(text);
+    let text = before_next_example(before_next_question(text));
     let mut headers =
         text.match_indices([':', '\n']).filter_map(|(at, end)| header_start(&text[..at], end));
     let Some(first) = headers.next() else { return text };
@@ -106,13 +106,25 @@ fn before_next_question(text: &str) -> &str {
     if is_answer && asks { opening } else { text }
 }
 
+/// A line of just a number, and later a question with an answer line of its own.
+fn before_next_example(text: &str) -> &str {
+    let Some((line, rest)) = text.trim_start().split_once('\n') else { return text };
+    let mut said = words(line.strip_prefix("Answer:").unwrap_or(line));
+    let is_answer = said.next().is_some_and(|first| first.starts_with(char::is_numeric))
+        && said.nth(1).is_none()
+        && !line.contains(['=', '+', '*']);
+    let has_example = rest.contains("?\nAnswer:") || rest.contains("?\nA:");
+    if is_answer && has_example { line } else { text }
+}
+
 /// Where the header starts that stands between `before` and `end`: `Question:`, `**Q2**:` or
-/// `### Example 3`. Inside a line it needs its capital.
+/// `### Example 3`. Inside a line it needs its capital, and no article.
 fn header_start(before: &str, end: &str) -> Option<usize> {
     let named = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ' || c == '*');
     let rest = named.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let name = &named[rest.len()..];
     let is_header = match end {
+        ":" if rest.ends_with(" the ") || rest.ends_with("The ") => false,
         ":" => name.starts_with(char::is_uppercase) || rest.is_empty() || rest.ends_with('\n'),
         _ => rest.ends_with("# "),
     };

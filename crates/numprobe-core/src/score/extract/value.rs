@@ -71,9 +71,14 @@ fn sign_start(before: &str) -> Option<usize> {
         let sign = sign.trim_end();
         (is_in("negative", sign) || is_in("minus", sign) && !is_operator).then_some(rest.len())
     };
-    figure::sign_start(before)
-        .or_else(|| matches!(before, "- " | "—").then_some(0))
-        .or_else(spelled)
+    // As a tokenizer spaces it, where no dash or operator could stand.
+    let spaced = || {
+        let rest = before.strip_suffix("- ")?;
+        let last = tail(rest, 40).trim_end().rsplit(' ').next()?;
+        (rest.is_empty() || last.ends_with('=') || is_in("is was be equals", last))
+            .then_some(rest.len())
+    };
+    figure::sign_start(before).or((before == "—").then_some(0)).or_else(spaced).or_else(spelled)
 }
 
 fn in_words(text: &str) -> Vec<Value> {
@@ -148,7 +153,9 @@ fn compound(text: &str, figures: &[(Range<usize>, String)]) -> (usize, Option<Nu
                     digits(index).split('.').next().is_some_and(|three| three.len() == 3);
                 follows_group && is_three && matches!(gap(index), " " | "_" | "'")
             };
-            let count = 1 + (1..).take_while(is_group).count();
+            // A model that says `450 450` is repeating itself.
+            let is_repeat = digits(0) == digits(1);
+            let count = 1 + (1..).take_while(|index| !is_repeat && is_group(index)).count();
             (count, parse(&(0..count).map(digits).collect::<Vec<_>>()))
         }
     }
