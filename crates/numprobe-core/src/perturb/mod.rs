@@ -172,3 +172,6 @@ impl Tagged {
         Self { free: mentions.iter().map(is_free).collect(), mentions }
     }
 }
+
+#[cfg(test)]
+mod tests;

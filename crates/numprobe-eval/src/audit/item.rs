@@ -84,7 +84,7 @@ fn marked(text: &str, field: Field, explanation: &Explanation) -> String {
 impl fmt::Display for ItemAudit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut line = |text: &str| writeln!(f, "{}", wrap(&printable(text), "    "));
-        self.passage.lines().try_for_each(|text| line(text))?;
+        self.passage.lines().try_for_each(&mut line)?;
         line(&format!("Question: {}", self.question))?;
         line(&format!("Answer: {}", self.answer.join("; ")))?;
         line(&format!("Marks: {LEGEND}\n"))?;

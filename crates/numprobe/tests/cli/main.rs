@@ -9,6 +9,7 @@ mod local;
 mod mock_server;
 mod numbers;
 mod openai;
+mod perturb;
 mod probe;
 mod report;
 mod score;

@@ -1,0 +1,137 @@
+//! Answers that come without a derivation.
+
+use super::*;
+
+#[test]
+fn football_distances_follow_their_plays() {
+    for (question, gold, new) in [
+        ("How many yards was Okafor's touchdown run?", "6", "106"),
+        ("How many yards was the longest touchdown pass?", "40", "140"),
+        ("How many yards longer was the longest field goal than the shortest?", "2", "2"),
+        ("How many total yards of field goals did Ruiz kick?", "44", "244"),
+        ("How many yards was the average touchdown pass?", "27", "127"),
+        ("How long were the field goals?", "23-yard; 21-yard", "123-yard; 121-yard"),
+    ] {
+        assert_eq!(answer(&item(GAME, question, gold), "add:100").as_deref(), Ok(new), "{question}");
+    }
+}
+
+#[test]
+fn a_count_or_a_sum_of_points_is_no_difference_and_no_copy() {
+    // 2 is also 23 - 21, and 6 is also the length of a run.
+    for (question, gold) in [
+        ("How many field goals did Ruiz kick?", "2"),
+        ("How many points were scored on field goals?", "6"),
+        ("How many points did the Herons win by?", "27"),
+    ] {
+        let variant = derived(&item(GAME, question, gold), "factor:100").unwrap();
+        assert_eq!((spans(&variant.answers), variant.effect), (vec![gold.to_owned()], Some(Effect::Context)));
+    }
+}
+
+#[test]
+fn a_difference_of_years_stays() {
+    assert_eq!(answer(&item(SIEGE, "How many years did the siege last?", "5"), "factor:100").unwrap(), "5");
+}
+
+#[test]
+fn a_threshold_moves_with_what_it_bounds() {
+    let counted = item(GAME, "How many touchdowns were longer than 10 yards?", "2");
+    let variant = derived(&counted, "add:100").unwrap();
+    assert_eq!(variant.question, "How many touchdowns were longer than 110 yards?");
+    assert_eq!((variant.effect, variant.operation), (Some(Effect::Operands), Some(Operation::Count)));
+    assert_eq!(spans(&variant.answers), ["2"]);
+}
+
+#[test]
+fn a_number_in_the_question_moves_only_with_its_twin() {
+    let twin = derived(&item(GAME, "Who caught the 14-yard pass?", "Hale"), "factor:10").unwrap();
+    assert_eq!(twin.question, "Who caught the 140-yard pass?");
+    let question = "How many total yards were the two longest touchdowns?";
+    let no_operand = derived(&item(GAME, question, "54"), "factor:10").unwrap();
+    assert_eq!((no_operand.question.as_str(), spans(&no_operand.answers)), (question, vec!["540".to_owned()]));
+}
+
+#[test]
+fn a_question_that_states_a_result_is_refused() {
+    let question = "Which commander had 11,500 men?";
+    assert_eq!(answer(&item(SIEGE, question, "The duke"), "add:100"), Err(Refusal::NoDerivation));
+}
+
+#[test]
+fn a_wrong_gold_is_not_explained_by_coincidence() {
+    for (passage, question, gold) in [
+        (GAME, "How many yards was the longest field goal?", "21"),
+        (GAME, "How many yards was the longest field goal?", "37"),
+        (SIEGE, "How many more infantry than cavalry did the duke bring?", "6400"),
+    ] {
+        assert_eq!(answer(&item(passage, question, gold), "factor:10"), Err(Refusal::NoDerivation), "{gold}");
+    }
+}
+
+#[test]
+fn programs_that_disagree_refuse_the_item() {
+    let both = item("A tray holds 2 rows of buns. Each row has 2 buns.", "How many buns are there in all?", "4");
+    assert_eq!(answer(&both, "add:100"), Err(Refusal::Ambiguous));
+}
+
+#[test]
+fn a_stated_total_is_refused_once_it_parts_from_its_parts() {
+    let passage = "In 1704 the duke brought 9,130 infantry and 2,540 cavalry, 11,670 men in all. He left in 1705.";
+    let total = item(passage, "How many infantry and cavalry did the duke bring in total?", "11670");
+    assert_eq!(answer(&total, "add:100"), Err(Refusal::Ambiguous));
+    assert_eq!(answer(&total, "factor:10").unwrap(), "116700");
+}
+
+#[test]
+fn a_comparison_that_would_flip_is_refused() {
+    let passage = "In 1990 Avon had 1.2 million residents. In 1991 Bray had 3,000,000 residents.";
+    let larger = item(passage, "Which had more residents, Avon or Bray?", "Bray");
+    assert_eq!(answer(&larger, "add:100"), Err(Refusal::ComparisonFlips));
+    assert_eq!(derived(&larger, "factor:100").unwrap().effect, Some(Effect::Operands));
+}
+
+#[test]
+fn operands_may_be_words_or_have_a_scale() {
+    let words = item("Ann has twenty hens and Bo has seven hens.", "How many hens do they have in all?", "27");
+    assert_eq!(answer(&words, "add:100").unwrap(), "227");
+    let passage = "The dam cost $7.5 million and the road cost $1.2 million.";
+    let scaled = item(passage, "How many million dollars more did the dam cost than the road?", "6.3");
+    assert_eq!(answer(&scaled, "factor:10").unwrap(), "63");
+}
+
+const TABLE: &str = " | 2019 | 2018\nSales | 1,250 | 980\nCosts | (410) | (377)";
+
+#[test]
+fn a_rounded_answer_says_so() {
+    let change = item(TABLE, "What was the percentage change in sales from 2018 to 2019?", "27.6");
+    let variant = derived(&change, "add:100").unwrap();
+    assert_eq!(spans(&variant.answers), ["25.00"]);
+    assert_eq!(variant.derivation.unwrap(), "(1350 - 1080) / 1080 * 100");
+    assert_eq!(variant.rounding.unwrap().decimals, 1);
+    assert_eq!(variant.original_rounding.unwrap().unrounded, Some("1350/49".parse().unwrap()));
+}
+
+#[test]
+fn a_table_keeps_its_signs() {
+    let average = item(TABLE, "What were the average costs in 2018 and 2019?", "-393.5");
+    assert_eq!(answer(&average, "add:100").unwrap(), "-493.5");
+}
+
+#[test]
+fn an_alternative_is_carried_over_or_dropped_on_both_sides() {
+    let mut longest = item(GAME, "How many yards was the longest field goal?", "23");
+    longest.answers.extend([Answer::Number("40".into()), Answer::Spans(vec!["23-yard".into()])]);
+    let variant = derived(&longest, "add:100").unwrap();
+    assert_eq!(spans(&variant.original_answers), ["23", "23-yard"]);
+    assert_eq!(spans(&variant.answers), ["123", "123-yard"]);
+    assert_eq!(derived(&longest, "none").unwrap().answers, longest.answers);
+}
+
+#[test]
+fn too_many_numbers_are_refused_but_can_be_converted() {
+    let passage: String = (0..2000).map(|count| format!("A shed holds {} sacks. ", count + 13)).collect();
+    let crowded = item(&passage, "How many sacks are there in total?", "77");
+    assert_eq!(answer(&crowded, "add:100"), Err(Refusal::SearchLimit));
+    assert_eq!(answer(&crowded, "none").unwrap(), "77");
+}

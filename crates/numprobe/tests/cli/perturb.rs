@@ -1,0 +1,133 @@
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, finish, needed, repository, shared};
+
+const KICKS: &str = r#"{"id": "q1", "passage": "He kicked a 45-yard and a 20-yard field goal.", "question": "How many yards longer was the first?", "answer": 25}
+{"id": "q2", "passage": "He kicked a 45-yard and a 20-yard field goal.", "question": "How many yards was the longest?", "answer": 61}
+"#;
+
+fn with_kicks() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("kicks.jsonl", KICKS);
+    sandbox
+}
+
+#[test]
+fn a_record_holds_its_edits_and_a_refusal_its_reason() {
+    let sandbox = with_kicks();
+    let done = sandbox.run(&["perturb", "kicks.jsonl", "--perturb", "add:100", "--refused", "refused.jsonl"]);
+    assert!(done.stderr.contains("Kept 1 of 2 items and refused 1."));
+    let mut record = done.json();
+    record["group"].take();
+    let edit = |start: usize, old: &str, new: &str| {
+        json!({"field": "passage", "start": start, "end": start + 2, "old": old, "new": new, "kind": "QUANTITY"})
+    };
+    assert_eq!(
+        record,
+        json!({
+            "format": 1, "id": "q1", "group": null,
+            "perturbation": "add:100", "gold": "derived", "seed": 0, "form": "original",
+            "passage": "He kicked a 145-yard and a 120-yard field goal.",
+            "question": "How many yards longer was the first?",
+            "answers": [["25"]], "original_answers": [["25"]], "type": "number",
+            "decimals": null, "unrounded": null,
+            "effect": "operands", "derivation": "145 - 120", "operation": "difference",
+            "edits": [edit(12, "45", "145"), edit(26, "20", "120")],
+        })
+    );
+    let refused: Value = serde_json::from_str(&sandbox.read("refused.jsonl")).unwrap();
+    assert_eq!((&refused["id"], &refused["reason"]), (&json!("q2"), &json!("no_derivation")));
+}
+
+#[test]
+fn either_layout_is_data_and_gold_again() {
+    let sandbox = with_kicks();
+    sandbox.write("replies.json", r#"{"q1": "250"}"#);
+    for format in ["jsonl", "drop"] {
+        sandbox.run(&["perturb", "kicks.jsonl", "--perturb", "factor:10", "--format", format, "-o", "out"]).ok();
+        assert_eq!(sandbox.run(&["score", "out", "replies.json", "--json"]).json()["em"], 100.0);
+        let again = sandbox.run(&["perturb", "out", "--perturb", "factor:10"]).json();
+        assert_eq!(again["answers"], json!([["2500"]]));
+    }
+}
+
+#[test]
+fn a_form_rewrites_the_text_and_leaves_the_answer_plain() {
+    let record = with_kicks().run(&["perturb", "kicks.jsonl", "--perturb", "add:100", "--form", "digit"]).json();
+    assert_eq!(record["passage"], "He kicked a 1 4 5-yard and a 1 2 0-yard field goal.");
+    assert_eq!(record["answers"], json!([["25"]]));
+}
+
+#[test]
+fn the_bytes_depend_on_neither_order_nor_threads() {
+    let sandbox = Sandbox::new();
+    let sample = std::fs::read_to_string(repository().join("crates/numprobe/data/sample.jsonl")).unwrap();
+    let lines = |data: Vec<&str>, threads| {
+        let mut command = sandbox.command(&["perturb", "-", "--perturb", "resample", "--seed", "5"]);
+        let output = finish(command.env("RAYON_NUM_THREADS", threads), data.join("\n").as_bytes()).ok();
+        output.lines().map(str::to_owned).collect::<Vec<_>>()
+    };
+    let mut backwards = lines(sample.lines().rev().collect(), "4");
+    backwards.reverse();
+    assert!(backwards.len() > 30);
+    assert_eq!(lines(sample.lines().collect(), "1"), backwards);
+}
+
+#[test]
+fn a_wrong_perturbation_is_wrong_usage() {
+    for perturbation in ["add", "add:-1", "factor:0", "digits:2", "shuffle"] {
+        with_kicks().run(&["perturb", "kicks.jsonl", "--perturb", perturbation]).fails(2, &[perturbation]);
+    }
+}
+
+#[test]
+fn audit_counts_every_item_and_where_the_paper_differs() {
+    let audit = with_kicks().run(&["audit", "kicks.jsonl", "--perturb", "add:100,factor:100", "--json"]).json();
+    let rows = audit["rows"].as_array().unwrap();
+    for (row, differs) in rows.iter().zip([1, 0]) {
+        assert_eq!((&row["kept"], &row["refused"]), (&json!(1), &json!({"no_derivation": 1})));
+        assert_eq!(row["paper_operands"], json!({"compared": 1, "differs": differs}));
+    }
+    assert_eq!(rows.len(), 2);
+}
+
+#[test]
+fn audit_shows_one_items_operands_and_programs() {
+    let sandbox = with_kicks();
+    let shown = sandbox.run(&["audit", "kicks.jsonl", "--id", "q1", "--perturb", "add:100"]).ok();
+    for part in ["a [[45]]-yard and a [[20]]-yard", "Program: 45 - 20", "145 - 120 = 25; the paper's rule says 125"] {
+        assert!(shown.contains(part), "no {part:?} in {shown}");
+    }
+    sandbox.run(&["audit", "kicks.jsonl", "--id", "q9"]).fails(1, &["kicks.jsonl", "q9"]);
+}
+
+/// The least precision, precision among moved items, and coverage that each suite must reach.
+const FLOORS: [(&str, [f64; 3]); 7] = [
+    ("drop-held-out", [98.0, 96.0, 75.0]),
+    ("gsm8k-held-out", [97.0, 97.0, 60.0]),
+    ("svamp-hidden", [97.0, 97.0, 75.0]),
+    ("tatqa-hidden", [97.0, 97.0, 75.0]),
+    ("svamp", [99.0, 99.0, 85.0]),
+    ("tatqa", [99.0, 99.0, 85.0]),
+    ("finqa", [99.0, 99.0, 85.0]),
+];
+
+#[test]
+fn golds_are_right_on_labelled_data() {
+    let Some(kit) = shared("") else { return };
+    let mut python = std::process::Command::new("python3");
+    python.arg("-B").arg(repository().join("scripts/check_golds.py")).args([crate::support::NUMPROBE, &kit]);
+    python.args(["--only", &FLOORS.map(|(suite, _)| suite).join(",")]);
+    let Some(output) = needed("python3", python.output().ok()) else { return };
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    let figures: Value = serde_json::from_str(stdout.lines().last().unwrap()).unwrap();
+    for (suite, floors) in FLOORS {
+        for perturbation in ["add:100", "factor:100", "digits:+2"] {
+            let row = &figures[suite][perturbation];
+            let found = ["precision", "precision_moved", "coverage"].map(|name| row[name].as_f64().unwrap());
+            assert!(found.iter().zip(floors).all(|(found, floor)| *found >= floor), "{suite}, {perturbation}: {row}");
+            assert!(row["kept"].as_f64().unwrap() >= 75.0, "{suite}, {perturbation}: {row}");
+        }
+    }
+}
