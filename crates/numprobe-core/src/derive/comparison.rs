@@ -5,7 +5,7 @@ use super::program::{Guard, Program, Slot};
 use super::question::{Asked, Question};
 use super::scene::{Genre, Scene};
 use super::search::Fit;
-use super::text::Cue;
+use super::text::{Cue, Gap};
 use crate::tag::Kind;
 
 /// How much worse than the best a mention may fit and still be a candidate.
@@ -30,6 +30,9 @@ pub(super) fn candidates(scene: &Scene, question: &Question, fit: &Fit) -> Vec<S
         kind.is_movable() || kind == Kind::Percent
     };
     let closeness = |slot: Slot| fit.sides[0][slot].max(fit.sides[1][slot]);
+    if scene.genre == Genre::Story {
+        return scene.slots().filter(|slot| scene.mention(*slot).kind.is_movable()).collect();
+    }
     let amounts = || scene.passage_slots().filter(is_amount);
     let Some(best) = amounts().max_by(|a, b| closeness(*a).total_cmp(&closeness(*b))) else {
         return Vec::new();
@@ -77,7 +80,38 @@ fn compares_results(scene: &Scene, question: &Question) -> bool {
             "incomplete",
             "incompletions",
         ]);
-    sums_yards || is_computed
+    sums_yards
+        || is_computed
+        || (matches!(scene.genre, Genre::Story | Genre::Prose) && few_amounts_compute(scene))
+}
+
+/// Whether a text with few amounts gives rates, measures in different units, or two amounts of one
+/// owner in a sentence of their own.
+fn few_amounts_compute(scene: &Scene) -> bool {
+    const FEW: usize = 6;
+    let amounts: Vec<Slot> =
+        scene.passage_slots().filter(|slot| scene.mention(*slot).kind.is_movable()).collect();
+    let is_measure = |slot: Slot| scene.mention(slot).kind == Kind::Quantity;
+    let joins = |slot: Slot| {
+        scene
+            .passage
+            .before(slot, Gap::Sentence)
+            .next()
+            .is_some_and(|word| word.is_one_of(&["and", "plus", "then"]))
+    };
+    let computes = |pair: &[Slot]| match scene.share_unit(pair[0], pair[1]) {
+        true => {
+            let earlier =
+                scene.passage.before(pair[1], Gap::Sentence).filter_map(|word| word.mention);
+            joins(pair[1])
+                && amounts.len() > 2
+                && earlier.filter(|slot| amounts.contains(slot)).count() == 1
+        }
+        false => is_measure(pair[0]) && is_measure(pair[1]),
+    };
+    let has_rates = scene.says(Cue::Rate) && amounts.len() > 2;
+    (scene.genre == Genre::Story || amounts.len() <= FEW)
+        && (has_rates || amounts.windows(2).any(computes))
 }
 
 /// Guards a choice among `candidates`.
@@ -98,7 +132,14 @@ pub(super) fn sense(scene: &Scene, question: &Question, answer: Option<&Blank>) 
     let pairs =
         amounts.iter().flat_map(|a| amounts.iter().filter(move |b| a < *b).map(move |b| [*a, *b]));
     let differ = |[a, b]: &[Slot; 2]| scene.mention(*a).value != scene.mention(*b).value;
-    let alike = pairs.filter(|pair| differ(pair) && scene.share_unit(pair[0], pair[1]));
+    // "12 rackets, 3 of them broken".
+    let is_part = |[whole, part]: &[Slot; 2]| {
+        let (text, index) = scene.locate(*part);
+        *part == whole + 1
+            && text.after(index, Gap::Comma).next().is_some_and(|word| word.text == "of")
+    };
+    let alike =
+        pairs.filter(|pair| differ(pair) && (scene.share_unit(pair[0], pair[1]) || is_part(pair)));
     let ceiling = answer.zip(question.ceiling()).filter(|(blank, most)| blank.gold < *most);
     let ceiling = ceiling.map(|(blank, most)| {
         Guard::Order(vec![blank.programs[0].clone(), Program::constant(most)])

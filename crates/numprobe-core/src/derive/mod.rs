@@ -2,6 +2,7 @@
 //! then evaluates the result for every perturbation and draw.
 
 mod comparison;
+mod constants;
 mod given;
 mod plain;
 mod program;
@@ -14,7 +15,7 @@ mod twins;
 
 pub(crate) use program::{Guard, Program, Slot, Tree};
 pub(crate) use scene::magnitudes;
-pub(crate) use spans::repeated;
+pub(crate) use spans::{numbers_in, repeated};
 pub(crate) use text::Text;
 
 use self::question::Question;
@@ -60,12 +61,13 @@ pub(crate) fn derive(item: &Item, passage: &Text, question: &Text) -> Result<Der
     if scene.moves.len() > search::MOST_MENTIONS {
         return Err(Refusal::SearchLimit);
     }
+    let written =
+        item.derivation.as_ref().or(passage.formula.as_ref()).or(question.formula.as_ref());
     let question = Question::new(question, scene.genre == Genre::Game);
     let answer = &item.answers[0];
     let gold = number_answer(answer);
     let roles = twins::settle(&mut scene);
-    let given =
-        item.derivation.as_ref().and_then(|text| given::bind(&mut scene, text, gold.as_ref()));
+    let given = written.and_then(|text| given::bind(&mut scene, text, gold.as_ref()));
     let mut derivation = match given {
         Some(given) => from_given(&scene, given?, gold),
         None => plain::derive(&mut scene, &question, answer, &roles)?,

@@ -4,12 +4,13 @@ use super::program::{Guard, Program, Slot};
 use super::question::{Asked, Question};
 use super::scene::{Genre, Scene};
 use super::search::{self, Fit};
-use super::text::Cue;
+use super::text::{Cue, Cues, Stem, Text};
 use super::twins::Roles;
 use super::{Blank, Derivation, comparison, number_answer, spans};
 use crate::data::Answer;
+use crate::number::Number;
 use crate::perturb::{Operation, Refusal};
-use crate::tag::{self, Mention};
+use crate::tag::Mention;
 
 pub(super) fn derive(
     scene: &mut Scene,
@@ -17,6 +18,9 @@ pub(super) fn derive(
     answer: &Answer,
     roles: &Roles,
 ) -> Result<Derivation, Refusal> {
+    if question.has(Cue::DigitCount) || (scene.genre == Genre::Story && is_unsupported(scene)) {
+        return Err(Refusal::NoDerivation);
+    }
     let fit = Fit::new(scene, question);
     let gold = number_answer(answer);
     let is_number = gold.is_some();
@@ -65,6 +69,36 @@ pub(super) fn derive(
     Ok(Derivation { blanks, guards, compared, operation, sense: Vec::new(), moves: Vec::new() })
 }
 
+/// Whether a word problem names an operation that no program has, and that one may still imitate.
+fn is_unsupported(scene: &Scene) -> bool {
+    let all_but = |text: &Text| {
+        text.words.windows(2).any(|pair| pair[0].text == "all" && pair[1].text == "but")
+    };
+    scene.question.words.iter().any(|word| word.is(Cue::Unsupported))
+        || all_but(scene.passage)
+        || all_but(scene.question)
+}
+
+/// Whether a text answer is a judgement on the numbers rather than a piece of the text: "yes",
+/// "B", "even". Only a plain comparison of two numbers is known to outlast a perturbation.
+fn is_verdict(scene: &Scene, question: &Question, answer: &Answer) -> bool {
+    let text = answer.spans().join(" ").to_lowercase();
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let is_label = matches!(words[..], [word] if Cues::of(word).has(Cue::Verdict) || matches!(word, "a" | "b" | "c" | "d" | "e"));
+    let is_in = |text: &Text| {
+        words.iter().any(|word| {
+            text.words.iter().any(|own| own.stem == Stem::of(word) && !own.is(Cue::Filler))
+        })
+    };
+    let is_made_up =
+        || !text.contains(char::is_numeric) && !is_in(scene.passage) && !is_in(scene.question);
+    let is_closed = question.words.first().is_some_and(|word| word.is(Cue::Auxiliary));
+    let amounts = scene.slots().filter(|slot| scene.mention(*slot).kind.is_movable()).count();
+    let is_plain = question.compares() && amounts == 2;
+    !is_plain && (is_label || (scene.genre == Genre::Story && (is_made_up() || is_closed)))
+}
+
 /// The mentions among which the question chooses. Pins those that may be set against no number:
 /// "two ships" against ships that are named one by one, a rank against an ordinal.
 fn candidates(scene: &mut Scene, question: &Question, fit: &Fit) -> Vec<Slot> {
@@ -82,7 +116,7 @@ fn text_blanks(
     fit: &Fit,
     answer: &Answer,
 ) -> Result<(Vec<Blank>, Operation), Refusal> {
-    if question.has(Cue::DigitCount) {
+    if is_verdict(scene, question, answer) {
         return Err(Refusal::NoDerivation);
     }
     let (mut blanks, mut operation) = (Vec::new(), Operation::Independent);
@@ -91,25 +125,36 @@ fn text_blanks(
     let is_date = matches!(answer, Answer::Date { .. })
         || (question.asked == Asked::Time && scene.genre != Genre::Story);
     for (at, span) in spans.iter().enumerate() {
-        for number in tag::mentions(span) {
+        let numbers = spans::numbers_in(span);
+        if span.contains(char::is_numeric) && span.contains(char::is_alphabetic) {
+            // A mention of the passage that the span holds, yet does not read as one, must stay.
+            let is_read = |slot: &Slot| {
+                numbers.iter().any(|number| number.figure() == scene.mention(*slot).figure())
+            };
+            scene.pin(
+                spans::covered(scene, span)
+                    .into_iter()
+                    .filter(|slot| !is_read(slot))
+                    .collect::<Vec<_>>(),
+            );
+        }
+        for number in numbers {
             let mut programs = spans::copies(scene, fit, span, &number);
             let sources: Vec<Slot> = programs.iter().flat_map(Program::slots).collect();
-            if is_date
-                || number.figure_span.is_none()
-                || sources.iter().any(|slot| scene.may_be_told(*slot))
-            {
+            let is_computed = programs.is_empty() && !scene.passage.source.contains(span.as_str());
+            let is_unwritable = number.figure_span.is_none() && !is_computed;
+            if is_date || is_unwritable || sources.iter().any(|slot| scene.may_be_told(*slot)) {
                 scene.pin(sources);
                 continue;
             }
             let is_amount = spans.len() == 1 && is_amount(span, &number);
-            let is_computed = programs.is_empty() && !scene.passage.source.contains(span.as_str());
             let asks_amount = !question.nouns.is_empty() || question.picks_by_size() || is_computed;
             if is_amount && asks_amount && (number.kind.is_movable() || scene.genre == Genre::Story)
             {
                 (programs, operation) =
                     search::explain(scene, question, fit, &number.value, false)?;
-                // In DROP a span is picked from the text. One that has to be computed is a slip.
-                if scene.genre != Genre::Story
+                // Only DROP has bare numbers as spans, and picks them from the text.
+                if span.parse::<Number>().is_ok()
                     && !matches!(operation, Operation::Copy | Operation::Independent)
                 {
                     return Err(Refusal::NoDerivation);
@@ -134,7 +179,8 @@ fn text_blanks(
 /// Whether a span is just a number, perhaps with its unit: "$5", "45-yard", "8 red apples".
 fn is_amount(span: &str, number: &Mention) -> bool {
     let (before, after) = (&span[..number.span.start], &span[number.span.end..]);
-    !before.contains(char::is_alphanumeric)
+    number.figure_span.is_some()
+        && !before.contains(char::is_alphanumeric)
         && !after.contains(char::is_numeric)
         && after.split_whitespace().count() <= 2
 }

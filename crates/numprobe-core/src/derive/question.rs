@@ -159,6 +159,7 @@ fn asked(words: &[Word], nouns: &[Word], cues: Cues, is_game: bool) -> Asked {
     let opening = words.iter().skip_while(|word| !word.is(Cue::Wh)).take(3);
     match nouns.first() {
         Some(noun) if noun.is(Cue::MoneyUnit) => Asked::Money,
+        Some(_) if words.iter().any(|word| word.text == "much") => Asked::Amount,
         Some(_) => Asked::Things,
         None if cues.has(Cue::Percent) => Asked::Percent,
         None if is_game && cues.has(Cue::Length) => Asked::Measure,

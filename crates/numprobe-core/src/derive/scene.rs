@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::constants;
 use super::program::{Guard, Program, Slot};
-use super::text::{Place, Text, Word};
+use super::text::{Cue, LISTABLE, Place, Text, Word};
 use crate::number::Number;
 use crate::tag::{Kind, Mention};
 
@@ -21,6 +22,8 @@ pub(super) struct Scene<'a> {
     pub(super) passage: &'a Text<'a>,
     pub(super) question: &'a Text<'a>,
     pub(super) genre: Genre,
+    /// The numbers that a word problem may need without stating them.
+    pub(super) implied: Vec<Number>,
     magnitudes: Vec<Number>,
     /// Whether each slot is free to move. Derivation pins what it cannot account for.
     pub(super) moves: Vec<bool>,
@@ -30,13 +33,13 @@ impl<'a> Scene<'a> {
     pub(super) fn new(passage: &'a Text<'a>, question: &'a Text<'a>) -> Self {
         let moves = passage.places.iter().chain(&question.places).map(|place| place.is_free);
         let magnitudes = magnitudes(&passage.mentions, &question.mentions);
-        Self {
-            passage,
-            question,
-            genre: genre(passage, question),
-            magnitudes,
-            moves: moves.collect(),
-        }
+        let genre = genre(passage, question);
+        let implied = if genre == Genre::Story {
+            constants::implied([passage, question])
+        } else {
+            Vec::new()
+        };
+        Self { passage, question, genre, implied, magnitudes, moves: moves.collect() }
     }
 
     pub(super) fn slots(&self) -> Range<Slot> {
@@ -83,10 +86,7 @@ impl<'a> Scene<'a> {
     pub(super) fn is_small_count(&self, slot: Slot) -> bool {
         let mention = self.mention(slot);
         mention.kind == Kind::Cardinal
-            && mention
-                .value
-                .to_i64()
-                .is_some_and(|count| (0..=super::text::LISTABLE).contains(&count))
+            && mention.value.to_i64().is_some_and(|count| (0..=LISTABLE).contains(&count))
     }
 
     /// A small count in words, in a text long enough to tell the things counted one by one.
@@ -115,6 +115,11 @@ impl<'a> Scene<'a> {
     /// The slot's value, sign included, × 10^`shift`.
     pub(super) fn signed(&self, slot: Slot, shift: i32) -> Program {
         Program::operand(slot, shift).negated_if(self.mention(slot).value.is_negative())
+    }
+
+    /// Whether a word of the passage or the question has this cue.
+    pub(super) fn says(&self, cue: Cue) -> bool {
+        self.passage.words.iter().chain(&self.question.words).any(|word| word.is(cue))
     }
 
     pub(super) fn order(&self, slots: &[Slot]) -> Guard {

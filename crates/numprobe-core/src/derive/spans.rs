@@ -3,10 +3,15 @@
 use super::program::{Program, Slot};
 use super::scene::Scene;
 use super::search::Fit;
-use crate::tag::Mention;
+use crate::tag::{self, Mention};
 
 /// How much worse than the best a mention of the same value may fit and still be the one meant.
 const SHORTFALL: f64 = 3.0;
+
+/// The numbers in a span of an answer. Out of its table, "(43)" would pass for a footnote's mark.
+pub(crate) fn numbers_in(span: &str) -> Vec<Mention> {
+    tag::mentions(&span.replace(['(', ')'], " "))
+}
 
 /// The slots that `number`, found in `span`, may repeat. `texts` are the passage and the question.
 pub(crate) fn repeated(texts: [(&str, &[Mention]); 2], span: &str, number: &Mention) -> Vec<Slot> {
@@ -27,11 +32,12 @@ pub(crate) fn repeated(texts: [(&str, &[Mention]); 2], span: &str, number: &Ment
             .collect()
     };
     let quoted = those(&|text, mention| {
-        let start = mention.span.start.checked_sub(number.span.start);
+        let figure = |of: &Mention| of.figure_span.as_ref().unwrap_or(&of.span).start;
+        let start = figure(mention).checked_sub(figure(number));
         let there = start.and_then(|start| text.get(start..start + span.len()));
         there.is_some_and(|there| there.eq_ignore_ascii_case(span))
     });
-    let is_bare = span.trim().len() == number.span.len();
+    let is_bare = span.trim_matches([' ', '(', ')']).len() == number.span.len();
     // A span that stands in the text without a mention is a name: "the 21st Regiment".
     if !quoted.is_empty() || (!is_bare && texts.iter().any(|(text, _)| text.contains(span))) {
         return quoted;
@@ -42,6 +48,19 @@ pub(crate) fn repeated(texts: [(&str, &[Mention]); 2], span: &str, number: &Ment
     } else {
         alike
     }
+}
+
+/// The slots that lie within `span` where it stands in the passage, among them any that the span
+/// cuts in two or that read differently outside their sentence.
+pub(super) fn covered(scene: &Scene, span: &str) -> Vec<Slot> {
+    let mentions = &scene.passage.mentions;
+    let starts = scene.passage.source.match_indices(span).map(|(start, _)| start);
+    let within = |start: usize| {
+        let first = mentions.partition_point(|mention| mention.span.end <= start);
+        first
+            ..mentions.partition_point(|mention| mention.span.start < start + span.len()).max(first)
+    };
+    starts.flat_map(within).collect()
 }
 
 /// Copies of the mentions that `number` may have come from, the likeliest first.

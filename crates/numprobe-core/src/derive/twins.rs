@@ -25,10 +25,13 @@ pub(super) struct Roles {
 
 pub(super) fn settle(scene: &mut Scene) -> Roles {
     let mut roles = Roles::default();
-    if scene.genre == Genre::Story {
-        return roles;
-    }
     for slot in scene.question_slots() {
+        // A story's numbers are operands, unless its question sets a bound on the passage's.
+        if scene.genre == Genre::Story
+            && (scene.passage.mentions.is_empty() || !is_threshold(scene, slot))
+        {
+            continue;
+        }
         let twins = twins(scene, slot);
         let is_bound = is_threshold(scene, slot);
         let is_amount = scene.mention(slot).kind.is_movable();

@@ -4,7 +4,7 @@ use super::{Case, Effect, Variant, edits};
 use crate::data::{Answer, Rounding};
 use crate::derive::{self, Blank, Derivation};
 use crate::number::Number;
-use crate::tag::{self, Mention};
+use crate::tag::Mention;
 
 /// A rounded answer has this many decimals at least.
 const LEAST_PLACES: u32 = 2;
@@ -122,7 +122,7 @@ impl Carrier<'_> {
     }
 
     fn span(&self, span: &str) -> Option<String> {
-        let numbers = tag::mentions(span);
+        let numbers = derive::numbers_in(span);
         let magnitudes: Vec<Number> =
             numbers.iter().map(|number| self.in_span(span, number)).collect::<Option<_>>()?;
         edits::in_span(span, numbers.iter().zip(&magnitudes))

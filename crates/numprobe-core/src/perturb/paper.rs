@@ -7,7 +7,7 @@ use crate::data::Answer;
 use crate::derive;
 use crate::hash::seeded_rng;
 use crate::number::Number;
-use crate::tag;
+use crate::tag::Mention;
 
 pub(super) fn variant(case: &Case, perturbation: &Perturbation, seed: u64) -> Variant {
     let item = case.item;
@@ -59,8 +59,8 @@ fn perturbed_number(answer: &Answer, value: &Number, map: &Map) -> Vec<Answer> {
 }
 
 fn edited_span(case: &Case, span: &str, new: &[Number]) -> String {
-    let numbers = tag::mentions(span);
-    let magnitude = |number: &tag::Mention| {
+    let numbers = derive::numbers_in(span);
+    let magnitude = |number: &Mention| {
         let slots = derive::repeated(case.texts(), span, number);
         let moved = slots.into_iter().find(|slot| new[*slot] != case.mention(*slot).value.abs());
         match moved.map(|slot| (&new[slot], case.mention(slot))) {

@@ -15,13 +15,18 @@ fn with_kicks() -> Sandbox {
 #[test]
 fn a_record_holds_its_edits_and_a_refusal_its_reason() {
     let sandbox = with_kicks();
-    let done = sandbox.run(&["perturb", "kicks.jsonl", "--perturb", "add:100", "--refused", "refused.jsonl"]);
+    let done = sandbox.run(&[
+        "perturb",
+        "kicks.jsonl",
+        "--perturb",
+        "add:100",
+        "--refused",
+        "refused.jsonl",
+    ]);
     assert!(done.stderr.contains("Kept 1 of 2 items and refused 1."));
     let mut record = done.json();
     record["group"].take();
-    let edit = |start: usize, old: &str, new: &str| {
-        json!({"field": "passage", "start": start, "end": start + 2, "old": old, "new": new, "kind": "QUANTITY"})
-    };
+    let edit = |start: usize, old: &str, new: &str| json!({"field": "passage", "start": start, "end": start + 2, "old": old, "new": new, "kind": "QUANTITY"});
     assert_eq!(
         record,
         json!({
@@ -44,7 +49,18 @@ fn either_layout_is_data_and_gold_again() {
     let sandbox = with_kicks();
     sandbox.write("replies.json", r#"{"q1": "250"}"#);
     for format in ["jsonl", "drop"] {
-        sandbox.run(&["perturb", "kicks.jsonl", "--perturb", "factor:10", "--format", format, "-o", "out"]).ok();
+        sandbox
+            .run(&[
+                "perturb",
+                "kicks.jsonl",
+                "--perturb",
+                "factor:10",
+                "--format",
+                format,
+                "-o",
+                "out",
+            ])
+            .ok();
         assert_eq!(sandbox.run(&["score", "out", "replies.json", "--json"]).json()["em"], 100.0);
         let again = sandbox.run(&["perturb", "out", "--perturb", "factor:10"]).json();
         assert_eq!(again["answers"], json!([["2500"]]));
@@ -53,7 +69,9 @@ fn either_layout_is_data_and_gold_again() {
 
 #[test]
 fn a_form_rewrites_the_text_and_leaves_the_answer_plain() {
-    let record = with_kicks().run(&["perturb", "kicks.jsonl", "--perturb", "add:100", "--form", "digit"]).json();
+    let record = with_kicks()
+        .run(&["perturb", "kicks.jsonl", "--perturb", "add:100", "--form", "digit"])
+        .json();
     assert_eq!(record["passage"], "He kicked a 1 4 5-yard and a 1 2 0-yard field goal.");
     assert_eq!(record["answers"], json!([["25"]]));
 }
@@ -61,10 +79,13 @@ fn a_form_rewrites_the_text_and_leaves_the_answer_plain() {
 #[test]
 fn the_bytes_depend_on_neither_order_nor_threads() {
     let sandbox = Sandbox::new();
-    let sample = std::fs::read_to_string(repository().join("crates/numprobe/data/sample.jsonl")).unwrap();
+    let sample =
+        std::fs::read_to_string(repository().join("crates/numprobe/data/sample.jsonl")).unwrap();
     let lines = |data: Vec<&str>, threads| {
-        let mut command = sandbox.command(&["perturb", "-", "--perturb", "resample", "--seed", "5"]);
-        let output = finish(command.env("RAYON_NUM_THREADS", threads), data.join("\n").as_bytes()).ok();
+        let mut command =
+            sandbox.command(&["perturb", "-", "--perturb", "resample", "--seed", "5"]);
+        let output =
+            finish(command.env("RAYON_NUM_THREADS", threads), data.join("\n").as_bytes()).ok();
         output.lines().map(str::to_owned).collect::<Vec<_>>()
     };
     let mut backwards = lines(sample.lines().rev().collect(), "4");
@@ -76,13 +97,17 @@ fn the_bytes_depend_on_neither_order_nor_threads() {
 #[test]
 fn a_wrong_perturbation_is_wrong_usage() {
     for perturbation in ["add", "add:-1", "factor:0", "digits:2", "shuffle"] {
-        with_kicks().run(&["perturb", "kicks.jsonl", "--perturb", perturbation]).fails(2, &[perturbation]);
+        with_kicks()
+            .run(&["perturb", "kicks.jsonl", "--perturb", perturbation])
+            .fails(2, &[perturbation]);
     }
 }
 
 #[test]
 fn audit_counts_every_item_and_where_the_paper_differs() {
-    let audit = with_kicks().run(&["audit", "kicks.jsonl", "--perturb", "add:100,factor:100", "--json"]).json();
+    let audit = with_kicks()
+        .run(&["audit", "kicks.jsonl", "--perturb", "add:100,factor:100", "--json"])
+        .json();
     let rows = audit["rows"].as_array().unwrap();
     for (row, differs) in rows.iter().zip([1, 0]) {
         assert_eq!((&row["kept"], &row["refused"]), (&json!(1), &json!({"no_derivation": 1})));
@@ -95,7 +120,11 @@ fn audit_counts_every_item_and_where_the_paper_differs() {
 fn audit_shows_one_items_operands_and_programs() {
     let sandbox = with_kicks();
     let shown = sandbox.run(&["audit", "kicks.jsonl", "--id", "q1", "--perturb", "add:100"]).ok();
-    for part in ["a [[45]]-yard and a [[20]]-yard", "Program: 45 - 20", "145 - 120 = 25; the paper's rule says 125"] {
+    for part in [
+        "a [[45]]-yard and a [[20]]-yard",
+        "Program: 45 - 20",
+        "145 - 120 = 25; the paper's rule says 125",
+    ] {
         assert!(shown.contains(part), "no {part:?} in {shown}");
     }
     sandbox.run(&["audit", "kicks.jsonl", "--id", "q9"]).fails(1, &["kicks.jsonl", "q9"]);
@@ -116,7 +145,10 @@ const FLOORS: [(&str, [f64; 3]); 7] = [
 fn golds_are_right_on_labelled_data() {
     let Some(kit) = shared("") else { return };
     let mut python = std::process::Command::new("python3");
-    python.arg("-B").arg(repository().join("scripts/check_golds.py")).args([crate::support::NUMPROBE, &kit]);
+    python
+        .arg("-B")
+        .arg(repository().join("scripts/check_golds.py"))
+        .args([crate::support::NUMPROBE, &kit]);
     python.args(["--only", &FLOORS.map(|(suite, _)| suite).join(",")]);
     let Some(output) = needed("python3", python.output().ok()) else { return };
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -125,8 +157,12 @@ fn golds_are_right_on_labelled_data() {
     for (suite, floors) in FLOORS {
         for perturbation in ["add:100", "factor:100", "digits:+2"] {
             let row = &figures[suite][perturbation];
-            let found = ["precision", "precision_moved", "coverage"].map(|name| row[name].as_f64().unwrap());
-            assert!(found.iter().zip(floors).all(|(found, floor)| *found >= floor), "{suite}, {perturbation}: {row}");
+            let found = ["precision", "precision_moved", "coverage"]
+                .map(|name| row[name].as_f64().unwrap());
+            assert!(
+                found.iter().zip(floors).all(|(found, floor)| *found >= floor),
+                "{suite}, {perturbation}: {row}"
+            );
             assert!(row["kept"].as_f64().unwrap() >= 75.0, "{suite}, {perturbation}: {row}");
         }
     }

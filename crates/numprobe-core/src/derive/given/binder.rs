@@ -3,23 +3,13 @@
 //! Where a number could have come from more than one place, all those places are pinned: it then
 //! keeps its value whichever was meant.
 
-use std::sync::LazyLock;
-
 use super::formula::{Formula, Literal, MOST_TOKENS};
 use crate::derive::program::{Operator, Program, Slot, Tree};
 use crate::derive::scene::{Genre, Scene};
-use crate::derive::text::LISTABLE;
+use crate::derive::text::{Cue, LISTABLE};
 use crate::number::Number;
 use crate::perturb::Refusal;
 use crate::tag::Kind;
-
-static CONSTANTS: LazyLock<Vec<(Number, Vec<&str>)>> = LazyLock::new(|| {
-    let lines = include_str!("constants.txt").lines().filter(|line| !line.starts_with('#'));
-    let entries = lines.filter_map(|line| line.split_once(' '));
-    entries
-        .map(|(value, words)| (value.parse().expect("a number"), words.split(' ').collect()))
-        .collect()
-});
 
 pub(super) struct Binder<'s, 'a> {
     scene: &'s mut Scene<'a>,
@@ -149,7 +139,7 @@ impl<'s, 'a> Binder<'s, 'a> {
         let in_story = self.scene.genre == Genre::Story;
         match operator {
             Operator::Divide if value > 1 && value as usize == self.terms(other) => {
-                !in_story || self.says(&["average", "mean"])
+                !in_story || self.scene.says(Cue::Average)
             }
             Operator::Multiply | Operator::Divide => {
                 !in_story && (value <= LISTABLE || [100, 365, 1000, 1_000_000].contains(&value))
@@ -171,27 +161,6 @@ impl<'s, 'a> Binder<'s, 'a> {
         }
     }
 
-    fn says(&self, triggers: &[&str]) -> bool {
-        let mut words = self.scene.passage.words.iter().chain(&self.scene.question.words);
-        words.any(|word| {
-            let parts = word.text.split([' ', '-']);
-            parts.into_iter().any(|part| {
-                triggers.contains(&part) || triggers.contains(&part.trim_end_matches('s'))
-            })
-        })
-    }
-
-    fn is_implied(&self, value: &Number) -> bool {
-        let has_percent =
-            || self.scene.slots().any(|slot| self.scene.mention(slot).kind == Kind::Percent);
-        let of_percent = [Number::ONE, Number::from(100), Number::power_of_ten(-2)].contains(value);
-        self.scene.genre == Genre::Story
-            && ((of_percent && has_percent())
-                || CONSTANTS
-                    .iter()
-                    .any(|(constant, triggers)| constant == value && self.says(triggers)))
-    }
-
     fn bind_literal(&mut self, literal: &Literal, is_structural: bool) -> Result<Program, Refusal> {
         let value = &literal.value;
         if let Some(mut waiting) = self.take_waiting(literal, 1) {
@@ -203,7 +172,7 @@ impl<'s, 'a> Binder<'s, 'a> {
         let mut programs: Vec<Program> = Vec::new();
         if literal.is_constant
             || is_structural
-            || self.is_implied(value)
+            || self.scene.implied.contains(value)
             || self.is_part_of_fixed(value)
         {
             programs.push(Program::constant(value.clone()));
@@ -304,10 +273,10 @@ impl<'s, 'a> Binder<'s, 'a> {
             Kind::Percent => Program::operand(slot, -2),
             _ => Program::operand(slot, 0),
         });
-        let implied = CONSTANTS.iter().filter(|(constant, _)| self.is_implied(constant));
+
         let known: Vec<(Program, Number)> = stated
             .chain(self.steps.iter().map(|step| step.program.clone()))
-            .chain(implied.map(|(constant, _)| Program::constant(constant.clone())))
+            .chain(self.scene.implied.iter().cloned().map(Program::constant))
             .chain([Program::constant(1)])
             .filter_map(|program| Some((program.clone(), self.scene.run(&program)?)))
             .collect();

@@ -9,7 +9,8 @@ use self::binder::{Binder, Solution};
 use self::finqa::Outcome;
 use self::formula::{Formula, Reading};
 use super::program::{Guard, Operator, Program, Slot, Term, Tree};
-use super::scene::Scene;
+use super::scene::{Genre, Scene};
+use super::text::Cue;
 use crate::number::Number;
 use crate::perturb::{Operation, Refusal};
 
@@ -29,7 +30,8 @@ pub(super) fn bind(
     text: &str,
     gold: Option<&Number>,
 ) -> Option<Result<Given, Refusal>> {
-    if text.contains("<<") || text.contains("####") && text.contains('\n') {
+    let has_steps = text.contains("<<") || text.matches('=').count() > 1;
+    if has_steps || (text.contains("####") && text.contains('\n')) {
         return Some(solution(scene, text, gold?));
     }
     let (formula, rivals) = match finqa::read(text, scene.passage) {
@@ -50,8 +52,13 @@ fn readings(text: &str) -> Vec<Formula> {
     ways.into_iter().filter_map(|reading| formula::read(text, reading)).collect()
 }
 
-fn gives(value: &Number, gold: &Number) -> bool {
-    value == gold || (!gold.is_zero() && value.rounded(gold.decimals().unwrap_or(0)) == *gold)
+fn gives(scene: &Scene, value: &Number, gold: &Number) -> bool {
+    let places = gold.decimals().unwrap_or(0);
+    // In a story, 110 people on buses of 40 need 3 buses by rounding up, not to the nearest.
+    let may_round = places > 0
+        || scene.genre != Genre::Story
+        || [Cue::Rounded, Cue::Percent, Cue::Average].into_iter().any(|cue| scene.says(cue));
+    value == gold || (may_round && !gold.is_zero() && value.rounded(places) == *gold)
 }
 
 fn value(
@@ -65,7 +72,7 @@ fn value(
         .into_iter()
         .flat_map(|shift| readings.iter().map(move |formula| (formula, shift)));
     let mut right = ways.filter(|(formula, shift)| {
-        formula.value().is_some_and(|value| gives(&value.shifted(*shift), gold))
+        formula.value().is_some_and(|value| gives(scene, &value.shifted(*shift), gold))
     });
     let (formula, shift) = right.next().ok_or(Refusal::BadDerivation)?;
     let program = match (Binder::new(scene).bind(formula)?, shift) {

@@ -5,6 +5,7 @@ use crate::derive::question::{Asked, Question};
 use crate::derive::scene::{Genre, Scene};
 use crate::derive::text::{Cue, LISTABLE};
 use crate::number::Number;
+use crate::tag::Kind;
 
 /// Prior chances. They need not add up to 1: only their ratios are used.
 pub(super) struct Expectation {
@@ -49,9 +50,7 @@ impl Expectation {
         let average = question.has(Cue::Average);
         let percent = question.asked == Asked::Percent || (table && question.has(Cue::Percent));
         let ratio = question.has(Cue::Ratio);
-        let rate = question.has(Cue::Rate)
-            || (story && scene.passage.words.iter().any(|word| word.is(Cue::Rate)))
-            || (story && scene.question.words.iter().any(|word| word.is(Cue::Rate)));
+        let rate = question.has(Cue::Rate) || (story && scene.says(Cue::Rate));
         let scaling = match (story, rate) {
             (true, true) => 0.3,
             (true, false) => 0.04,
@@ -60,11 +59,12 @@ impl Expectation {
         };
         let computed = difference || remainder || average || ratio;
         let scaling = scaling * when(difference, 0.3, 1.0);
+        let adds = question.has(Cue::Total) && question.words.iter().any(|word| word.text == "and");
         let picks_one = question.picks_by_size() && !total;
         Self {
             copy: when(
                 story,
-                when(computed || total, 0.02, 0.1),
+                when(average, 0.003, when(computed || total, 0.02, 0.15)),
                 when(computed, 0.03, when(total, 0.3, 0.7)),
             ),
             sum: when(
@@ -75,7 +75,7 @@ impl Expectation {
             difference: when(
                 difference || remainder,
                 0.8,
-                when(story, 0.35, when(picks_one, 0.005, 0.03)),
+                when(picks_one || adds, 0.005, when(story, 0.35, 0.03)),
             ),
             signed_sum: when(
                 story,
@@ -86,7 +86,7 @@ impl Expectation {
             average: when(average, 0.7, 0.0),
             product: scaling,
             ratio: scaling.max(when(ratio, 0.6, when(average, 0.1, 0.0))),
-            share: when(percent || ratio, when(table, 0.4, 0.05), 0.0),
+            share: when(percent || ratio, when(table || story, 0.4, 0.05), 0.0),
             percent_change: when(percent && difference, when(table || story, 0.7, 0.05), 0.0),
             part: when(story, 0.1, 0.003),
             mixed: when(story, scaling / 3.0, 0.0),
@@ -112,23 +112,20 @@ fn independence(
 ) -> f64 {
     let computes = question.cues.has_any(&[Cue::Hypothetical, Cue::DigitCount]);
     match (scene.genre, question.asked) {
-        (Genre::Story, _) if may_be_tally(question, gold) => {
-            // With no number of the thing asked for, it can only be counted.
-            let counts = |slot| scene.mention(slot).kind == crate::tag::Kind::Cardinal;
-            let has_rate = scene
-                .passage
-                .words
-                .iter()
-                .chain(&scene.question.words)
-                .any(|word| word.is(Cue::Rate));
-            let is_plain = !scene.passage.words.is_empty()
-                && !computes
-                && !has_rate
-                && question.asked == Asked::Things;
-            if is_plain && !scene.slots().any(counts) { 0.5 } else { 0.0 }
+        (Genre::Story | Genre::Table, _) if has_threshold && may_be_tally(question, gold) => 0.5,
+        (Genre::Story, Asked::Things)
+            if may_be_tally(question, gold) && !scene.passage.words.is_empty() =>
+        {
+            // With no number of the thing asked for, and no hint of a sum, it may be counted.
+            let counts =
+                || scene.slots().filter(|slot| scene.mention(*slot).kind == Kind::Cardinal);
+            let is_plain = !(computes || scene.says(Cue::Rate) || question.asks_difference());
+            let is_few = *gold <= Number::from(scene.slots().len() as i64);
+            let is_unnumbered =
+                counts().next().is_none() || (is_few && counts().all(|slot| fit.unit[slot] <= 0.0));
+            if is_plain && is_unnumbered { 0.5 } else { 0.0 }
         }
         (Genre::Story, _) => 0.0,
-        (Genre::Table, _) if has_threshold && may_be_tally(question, gold) => 0.5,
         (Genre::Table, Asked::Things) if may_be_tally(question, gold) && !question.compares() => {
             0.3
         }

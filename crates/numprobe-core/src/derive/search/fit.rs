@@ -95,6 +95,14 @@ fn unit(scene: &Scene, question: &Question, slot: Slot) -> f64 {
     let is_measured = |words: &[Word]| {
         nouns.first().is_some_and(|unit| words.iter().any(|word| word.stem == unit.stem))
     };
+    // The story counts the thing asked for, and this is something that the question never names.
+    let is_other_thing = || {
+        let is_asked = |noun: &Word| question.nouns.iter().any(|asked| asked.stem == noun.stem);
+        scene.genre == Genre::Story
+            && nouns.iter().any(|noun| noun.text.ends_with('s') && noun.text != "ones")
+            && !named(question.words)
+            && scene.slots().any(|other| scene.nouns(other).iter().any(is_asked))
+    };
     let has_unit = |cue| nouns.first().is_some_and(|noun| noun.is(cue));
     match (question.asked, kind) {
         // The tagger can miss a unit that stands apart: "2 more dollars".
@@ -106,9 +114,12 @@ fn unit(scene: &Scene, question: &Question, slot: Slot) -> f64 {
         (Asked::Measure, Kind::Quantity) if is_measured(question.words) => 1.5,
         (Asked::Measure, Kind::Quantity) => 0.5,
         (Asked::Things, Kind::Quantity | Kind::Money) if is_measured(question.nouns) => 1.5,
-        (Asked::Things | Asked::Points | Asked::Money, Kind::Cardinal) if named(question.nouns) => {
+        (Asked::Things | Asked::Points | Asked::Money | Asked::Amount, Kind::Cardinal)
+            if named(question.nouns) =>
+        {
             1.5
         }
+        (Asked::Things, Kind::Cardinal) if is_other_thing() => -1.5,
         (Asked::Things | Asked::Points | Asked::Amount, Kind::Cardinal) => 0.0,
         (Asked::Amount, Kind::Quantity | Kind::Money) => 0.0,
         (Asked::Amount | Asked::Points, Kind::Percent) => -0.5,

@@ -18,6 +18,7 @@ use super::program::{Program, Slot};
 use super::question::Question;
 use super::scene::{Genre, Scene};
 
+use super::text::{Cue, Gap};
 use crate::number::Number;
 use crate::perturb::{Operation, Refusal};
 
@@ -25,6 +26,9 @@ use crate::perturb::{Operation, Refusal};
 pub(super) const MOST_MENTIONS: usize = 1000;
 /// A program is a rival of the best one unless that is this many times as likely.
 const MARGIN: f64 = 12.0;
+/// If some other program was this many times as likely, the gold is taken for a slip of whoever
+/// wrote it: the wrong operand, or a sum for a difference.
+const SLIP: f64 = 60.0;
 
 /// The programs that may be the true one, the likeliest first, and that one's operation.
 pub(super) fn explain(
@@ -34,6 +38,13 @@ pub(super) fn explain(
     gold: &Number,
     has_threshold: bool,
 ) -> Result<(Vec<Program>, Operation), Refusal> {
+    // A number that may as well be a constant of the story stays, and is right either way.
+    scene.pin(
+        scene
+            .slots()
+            .filter(|slot| scene.implied.contains(&scene.mention(*slot).value))
+            .collect::<Vec<_>>(),
+    );
     let expect = Expectation::new(scene, question, fit, gold, has_threshold);
     let coincidence = target::coincidence(gold);
     let (unexplained, independent) =
@@ -43,7 +54,7 @@ pub(super) fn explain(
     if target.is_swamped() {
         return Err(Refusal::SearchLimit);
     }
-    let mut hits = target.hits;
+    let Target { mut hits, favourite, .. } = target;
     if independent > 0.0 {
         let program = Program::constant(gold.clone());
         hits.push(Hit { program, operation: Operation::Independent, weight: independent });
@@ -55,7 +66,16 @@ pub(super) fn explain(
     let agreeing =
         hits.iter().filter(|hit| (stays(hit) && stays(&best)) || is_same(scene, hit, best));
     let support: f64 = agreeing.map(|hit| hit.weight).sum();
-    if support < unexplained * if stays(&best) { 0.05 } else { 1.0 } {
+    let is_simple =
+        matches!(best.operation, Operation::Copy | Operation::Sum | Operation::Difference);
+    let needed = match stays(&best) {
+        true => unexplained / 20.0,
+        false if is_simple && best.program.slots().count() <= 2 => {
+            unexplained.max(favourite / SLIP)
+        }
+        false => unexplained,
+    };
+    if support < needed {
         return Err(Refusal::NoDerivation);
     }
     let operation = best.operation;
@@ -101,8 +121,12 @@ fn pin_tallies(scene: &mut Scene, fit: &Fit, programs: &[Program], gold: &Number
 /// stated one is not recomputed, so the two may part.
 pub(super) fn stated_result(scene: &Scene, program: &Program, gold: &Number) -> Option<Program> {
     let operands: Vec<Slot> = program.slots().collect();
-    let is_telling =
-        target::coincidence(gold) < if scene.genre == Genre::Story { 0.0 } else { 0.003 };
+    let is_telling = match scene.genre {
+        Genre::Story => {
+            scene.passage.words.iter().any(|word| word.is(Cue::Total) || word.gap == Gap::Colon)
+        }
+        _ => target::coincidence(gold) < 0.003,
+    };
     if operands.len() < 2 || !is_telling {
         return None;
     }

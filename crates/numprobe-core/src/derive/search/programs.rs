@@ -1,5 +1,7 @@
 //! Tries the small programs, and weighs each one that gives the gold answer.
 
+mod story;
+
 use super::expect::Expectation;
 use super::fit::{Fit, softmax};
 use super::target::Target;
@@ -81,6 +83,8 @@ impl<'a> Search<'a> {
         self.try_joint_shares();
         if self.expect.mixed > 0.0 {
             self.try_two_steps();
+            self.try_bills();
+            self.try_constants();
         }
         self.target
     }
@@ -109,6 +113,8 @@ impl<'a> Search<'a> {
             * self.likeness(a, b)
             * (self.sides[0][a] * self.sides[1][b] + self.sides[1][a] * self.sides[0][b]);
         let any = layout * self.factors[a] * self.factors[b] / (1.0 - self.factors[a]).max(0.1);
+        // Multiplying by 1 explains nothing.
+        let any = if x == 1.0 || y == 1.0 { any / 10.0 } else { any };
         let pair = |operator, shift| scene.signed(a, shift).step(operator, scene.signed(b, shift));
         let target = &mut self.target;
 
@@ -329,53 +335,6 @@ impl<'a> Search<'a> {
             }
         }
     }
-
-    /// (a ∘ b) ∘ c and c ∘ (a ∘ b) in a word problem, where c may be a or b again.
-    fn try_two_steps(&mut self) {
-        const OPERATORS: [Operator; 4] = [Add, Subtract, Multiply, Divide];
-        let scene = self.scene;
-        let best: Vec<Slot> = self.ranked.iter().copied().take(COMBINED).collect();
-        let scales = |operator| matches!(operator, Multiply | Divide);
-        let commutes = |operator| matches!(operator, Add | Multiply);
-        for (a, b, c) in triples(&best).filter(|(a, b, _)| a != b) {
-            let repeats = c == a || c == b;
-            let chance = [a, b, c].map(|slot| self.factors[slot]).iter().product::<f64>();
-            for (inner, outer) in
-                OPERATORS.into_iter().flat_map(|inner| OPERATORS.map(|outer| (inner, outer)))
-            {
-                // A repeated number must not simply undo the first step.
-                let undoes = repeats
-                    && scales(inner) == scales(outer)
-                    && (inner, outer) != (Add, Add)
-                    && (inner, outer, c) != (Subtract, Add, a);
-                if undoes
-                    || (commutes(inner) && a > b)
-                    || !(repeats || scales(inner) || scales(outer))
-                {
-                    continue;
-                }
-                let family = if scales(inner) || scales(outer) {
-                    self.expect.mixed
-                } else {
-                    self.expect.signed_sum
-                };
-                let weight = family * chance * if repeats { 0.1 } else { 0.5 };
-                let step = approximately(inner, self.values[a], self.values[b]);
-                let first = || scene.signed(a, 0).step(inner, scene.signed(b, 0));
-                let kind = Operation::SeveralSteps;
-                if step <= 0.0 {
-                    continue;
-                }
-                let value = approximately(outer, step, self.values[c]);
-                self.target.plain(value, weight, kind, &|| first().step(outer, scene.signed(c, 0)));
-                if !commutes(outer) {
-                    let value = approximately(outer, self.values[c], step);
-                    self.target
-                        .plain(value, weight, kind, &|| scene.signed(c, 0).step(outer, first()));
-                }
-            }
-        }
-    }
 }
 
 fn members(slots: &[Slot], bits: u32) -> impl Iterator<Item = Slot> {
@@ -385,13 +344,4 @@ fn members(slots: &[Slot], bits: u32) -> impl Iterator<Item = Slot> {
 fn triples(slots: &[Slot]) -> impl Iterator<Item = (Slot, Slot, Slot)> {
     let pairs = slots.iter().flat_map(move |a| slots.iter().map(move |b| (*a, *b)));
     pairs.flat_map(move |(a, b)| slots.iter().map(move |c| (a, b, *c)))
-}
-
-fn approximately(operator: Operator, left: f64, right: f64) -> f64 {
-    match operator {
-        Add => left + right,
-        Subtract => left - right,
-        Multiply => left * right,
-        Divide => left / right,
-    }
 }

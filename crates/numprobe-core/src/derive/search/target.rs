@@ -29,6 +29,8 @@ pub(super) struct Target<'a> {
     /// Lighter programs are not worth building.
     least_weight: f64,
     pub(super) hits: Vec<Hit>,
+    /// The weight of the likeliest program, whether or not it gave the gold.
+    pub(super) favourite: f64,
 }
 
 /// Past so many hits the answer is too easily met to say anything.
@@ -68,6 +70,7 @@ impl<'a> Target<'a> {
             rounding,
             least_weight,
             hits: Vec::new(),
+            favourite: 0.0,
         }
     }
 
@@ -113,7 +116,8 @@ impl<'a> Target<'a> {
     }
 
     #[inline]
-    fn is_near(&self, value: f64, weight: f64) -> bool {
+    fn is_near(&mut self, value: f64, weight: f64) -> bool {
+        self.favourite = self.favourite.max(weight);
         (value - self.near.0).abs() <= self.near.1
             && weight >= self.least_weight
             && !self.is_swamped()

@@ -19,6 +19,7 @@ cues! {
     Percent, Hypothetical, Rounded, Length, DigitCount, TimeUnit, MoneyUnit, MeasureUnit, Points,
     Threshold, Pivot, Definite, Result, FieldGoal, Kick, Touchdown, Pass, Run, Return, Missed,
     Drive, Period, Overtime, Statistic,
+    Unsupported, Verdict, Auxiliary,
 }
 
 /// A set of cues.

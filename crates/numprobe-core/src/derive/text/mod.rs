@@ -1,5 +1,6 @@
 //! A passage or a question, with what the words around each mention say about it.
 
+mod arithmetic;
 mod game;
 mod lexicon;
 mod pin;
@@ -27,6 +28,8 @@ pub(crate) struct Text<'a> {
     pub(crate) places: Vec<Place>,
     /// Whether it recounts a game of American football.
     pub(crate) is_game: bool,
+    /// The sum that it consists of, if it is nothing else.
+    pub(crate) formula: Option<String>,
 }
 
 /// The surroundings of one mention.
@@ -46,11 +49,16 @@ pub(crate) struct Place {
 
 impl<'a> Text<'a> {
     pub(crate) fn new(source: &'a str) -> Self {
-        let mentions = tag::mentions(source);
+        let (mut mentions, formula) = (tag::mentions(source), arithmetic::formula(source));
+        if formula.is_some() {
+            // In "1987 - 1234" neither is a year.
+            mentions.iter_mut().for_each(|mention| mention.kind = Kind::Cardinal);
+        }
         let words = words::split(source, &mentions);
         let places = (0..words.len()).filter(|at| words[*at].mention.is_some());
         let places = places.map(|word| Place { word, ..Place::default() }).collect();
-        let mut text = Self { source, is_game: game::is_game(&words), words, mentions, places };
+        let mut text =
+            Self { source, is_game: game::is_game(&words), words, mentions, places, formula };
         // Backwards, since "45, 32 and 20 yards" take their noun from the last.
         for index in (0..text.places.len()).rev() {
             text.places[index].nouns = text.find_nouns(index);

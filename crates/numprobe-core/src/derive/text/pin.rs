@@ -11,7 +11,7 @@ pub(super) fn is_free(text: &Text, index: usize) -> bool {
     if !mention.kind.is_movable() || mention.figure_span.is_none() {
         return false;
     }
-    if text.places[index].cell.is_some() {
+    if text.places[index].cell.is_some() || text.formula.is_some() {
         return true;
     }
     let is_count = mention.kind == Kind::Cardinal;
@@ -48,7 +48,11 @@ fn is_score(text: &Text, index: usize) -> bool {
         // A range rises, and has a noun.
         let no_range = left >= right || left == 0 || text.nouns(second).is_empty();
         let from = text.before(first, Gap::Comma).next().is_some_and(|word| word.text == "from");
-        if hyphenated { text.is_game || is_result || no_range } else { is_result && !from }
+        if hyphenated {
+            text.is_game || no_range || text.nouns(second).iter().any(|word| word.is(Cue::Result))
+        } else {
+            is_result && !from
+        }
     })
 }
 

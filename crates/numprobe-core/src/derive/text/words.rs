@@ -69,7 +69,7 @@ fn push(words: &mut Vec<Word>, source: &str, span: Range<usize>, is: Option<(usi
     words.push(Word {
         // So that "2nd" meets "second".
         stem: is.map_or_else(|| Stem::of(&text), |(_, is)| Stem::of(&is.value.to_string())),
-        cues: if is.is_some() { Cues::default() } else { Cues::of(&text) },
+        cues: Cues::of(&text),
         capitalised: written.starts_with(char::is_uppercase),
         mention: is.map(|(index, _)| index),
         text,

@@ -12,7 +12,9 @@ fn a_draw_keeps_order_equality_length_and_roundness() {
         let mut weight = || Number::from(rng.random_range(1..400)).shifted(rng.random_range(-3..3));
         let passage: String = (0..12).map(|_| format!("Ann moved {} kg. ", weight())).collect();
         for (perturbation, more) in [("resample", 0), ("digits:+2", 2), ("digits:+30", 30)] {
-            let variant = under(GoldRule::Derived, &item(&passage, "Who?", "Ann"), perturbation, seed).unwrap();
+            let variant =
+                under(GoldRule::Derived, &item(&passage, "Who?", "Ann"), perturbation, seed)
+                    .unwrap();
             let changes = changes(&variant);
             assert!(changes.len() >= if more == 0 { 8 } else { 12 }, "{}", variant.passage);
             for (old, new) in &changes {
@@ -26,9 +28,14 @@ fn a_draw_keeps_order_equality_length_and_roundness() {
 
 #[test]
 fn the_questions_of_a_passage_share_its_draw() {
-    let questions = [("Who led the infantry?", "The duke"), ("How many militia held the town?", "4200")];
+    let questions =
+        [("Who led the infantry?", "The duke"), ("How many militia held the town?", "4200")];
     let passages = |seed| {
-        questions.map(|(question, gold)| under(GoldRule::Derived, &item(SIEGE, question, gold), "digits:+2", seed).unwrap().passage)
+        questions.map(|(question, gold)| {
+            under(GoldRule::Derived, &item(SIEGE, question, gold), "digits:+2", seed)
+                .unwrap()
+                .passage
+        })
     };
     assert_eq!(passages(1)[0], passages(1)[1]);
     assert_ne!(passages(1)[0], passages(2)[0]);
@@ -39,7 +46,9 @@ fn a_threshold_is_drawn_between_its_neighbours() {
     let counted = item(GAME, "How many field goals were longer than 22 yards?", "1");
     for seed in 0..50 {
         let variant = under(GoldRule::Derived, &counted, "digits:+1", seed).unwrap();
-        let new = |old: i64| changes(&variant).into_iter().find(|change| change.0 == old.into()).unwrap().1;
+        let new = |old: i64| {
+            changes(&variant).into_iter().find(|change| change.0 == old.into()).unwrap().1
+        };
         assert!(new(21) < new(22) && new(22) < new(23), "{variant:?}");
     }
 }

@@ -23,7 +23,11 @@ fn item(passage: &str, question: &str, answer: &str) -> Item {
 }
 
 fn under(gold: GoldRule, item: &Item, perturbation: &str, seed: u64) -> Result<Variant, Refusal> {
-    Perturber::new(std::slice::from_ref(item), gold).variant(0, &perturbation.parse().unwrap(), seed)
+    Perturber::new(std::slice::from_ref(item), gold).variant(
+        0,
+        &perturbation.parse().unwrap(),
+        seed,
+    )
 }
 
 fn derived(item: &Item, perturbation: &str) -> Result<Variant, Refusal> {

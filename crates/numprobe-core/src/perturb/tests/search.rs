@@ -12,7 +12,11 @@ fn football_distances_follow_their_plays() {
         ("How many yards was the average touchdown pass?", "27", "127"),
         ("How long were the field goals?", "23-yard; 21-yard", "123-yard; 121-yard"),
     ] {
-        assert_eq!(answer(&item(GAME, question, gold), "add:100").as_deref(), Ok(new), "{question}");
+        assert_eq!(
+            answer(&item(GAME, question, gold), "add:100").as_deref(),
+            Ok(new),
+            "{question}"
+        );
     }
 }
 
@@ -25,13 +29,19 @@ fn a_count_or_a_sum_of_points_is_no_difference_and_no_copy() {
         ("How many points did the Herons win by?", "27"),
     ] {
         let variant = derived(&item(GAME, question, gold), "factor:100").unwrap();
-        assert_eq!((spans(&variant.answers), variant.effect), (vec![gold.to_owned()], Some(Effect::Context)));
+        assert_eq!(
+            (spans(&variant.answers), variant.effect),
+            (vec![gold.to_owned()], Some(Effect::Context))
+        );
     }
 }
 
 #[test]
 fn a_difference_of_years_stays() {
-    assert_eq!(answer(&item(SIEGE, "How many years did the siege last?", "5"), "factor:100").unwrap(), "5");
+    assert_eq!(
+        answer(&item(SIEGE, "How many years did the siege last?", "5"), "factor:100").unwrap(),
+        "5"
+    );
 }
 
 #[test]
@@ -39,7 +49,10 @@ fn a_threshold_moves_with_what_it_bounds() {
     let counted = item(GAME, "How many touchdowns were longer than 10 yards?", "2");
     let variant = derived(&counted, "add:100").unwrap();
     assert_eq!(variant.question, "How many touchdowns were longer than 110 yards?");
-    assert_eq!((variant.effect, variant.operation), (Some(Effect::Operands), Some(Operation::Count)));
+    assert_eq!(
+        (variant.effect, variant.operation),
+        (Some(Effect::Operands), Some(Operation::Count))
+    );
     assert_eq!(spans(&variant.answers), ["2"]);
 }
 
@@ -49,7 +62,10 @@ fn a_number_in_the_question_moves_only_with_its_twin() {
     assert_eq!(twin.question, "Who caught the 140-yard pass?");
     let question = "How many total yards were the two longest touchdowns?";
     let no_operand = derived(&item(GAME, question, "54"), "factor:10").unwrap();
-    assert_eq!((no_operand.question.as_str(), spans(&no_operand.answers)), (question, vec!["540".to_owned()]));
+    assert_eq!(
+        (no_operand.question.as_str(), spans(&no_operand.answers)),
+        (question, vec!["540".to_owned()])
+    );
 }
 
 #[test]
@@ -65,20 +81,29 @@ fn a_wrong_gold_is_not_explained_by_coincidence() {
         (GAME, "How many yards was the longest field goal?", "37"),
         (SIEGE, "How many more infantry than cavalry did the duke bring?", "6400"),
     ] {
-        assert_eq!(answer(&item(passage, question, gold), "factor:10"), Err(Refusal::NoDerivation), "{gold}");
+        assert_eq!(
+            answer(&item(passage, question, gold), "factor:10"),
+            Err(Refusal::NoDerivation),
+            "{gold}"
+        );
     }
 }
 
 #[test]
 fn programs_that_disagree_refuse_the_item() {
-    let both = item("A tray holds 2 rows of buns. Each row has 2 buns.", "How many buns are there in all?", "4");
+    let both = item(
+        "A tray holds 2 rows of buns. Each row has 2 buns.",
+        "How many buns are there in all?",
+        "4",
+    );
     assert_eq!(answer(&both, "add:100"), Err(Refusal::Ambiguous));
 }
 
 #[test]
 fn a_stated_total_is_refused_once_it_parts_from_its_parts() {
     let passage = "In 1704 the duke brought 9,130 infantry and 2,540 cavalry, 11,670 men in all. He left in 1705.";
-    let total = item(passage, "How many infantry and cavalry did the duke bring in total?", "11670");
+    let total =
+        item(passage, "How many infantry and cavalry did the duke bring in total?", "11670");
     assert_eq!(answer(&total, "add:100"), Err(Refusal::Ambiguous));
     assert_eq!(answer(&total, "factor:10").unwrap(), "116700");
 }
@@ -93,10 +118,15 @@ fn a_comparison_that_would_flip_is_refused() {
 
 #[test]
 fn operands_may_be_words_or_have_a_scale() {
-    let words = item("Ann has twenty hens and Bo has seven hens.", "How many hens do they have in all?", "27");
+    let words = item(
+        "Ann has twenty hens and Bo has seven hens.",
+        "How many hens do they have in all?",
+        "27",
+    );
     assert_eq!(answer(&words, "add:100").unwrap(), "227");
     let passage = "The dam cost $7.5 million and the road cost $1.2 million.";
-    let scaled = item(passage, "How many million dollars more did the dam cost than the road?", "6.3");
+    let scaled =
+        item(passage, "How many million dollars more did the dam cost than the road?", "6.3");
     assert_eq!(answer(&scaled, "factor:10").unwrap(), "63");
 }
 
@@ -130,8 +160,81 @@ fn an_alternative_is_carried_over_or_dropped_on_both_sides() {
 
 #[test]
 fn too_many_numbers_are_refused_but_can_be_converted() {
-    let passage: String = (0..2000).map(|count| format!("A shed holds {} sacks. ", count + 13)).collect();
+    let passage: String =
+        (0..2000).map(|count| format!("A shed holds {} sacks. ", count + 13)).collect();
     let crowded = item(&passage, "How many sacks are there in total?", "77");
     assert_eq!(answer(&crowded, "add:100"), Err(Refusal::SearchLimit));
     assert_eq!(answer(&crowded, "none").unwrap(), "77");
+}
+
+#[test]
+fn a_bare_sum_is_its_own_derivation() {
+    for (passage, question, gold, new) in [
+        ("45 - 20", "", "25", Ok("250")),
+        ("1987 - 1234", "", "753", Ok("7530")),
+        ("", "What is 144 divided by 12?", "12", Ok("12")),
+        ("2 * 2 =", "", "4", Ok("400")),
+        ("45 + 20", "", "25", Err(Refusal::BadDerivation)),
+    ] {
+        assert_eq!(
+            answer(&item(passage, question, gold), "factor:10").as_deref(),
+            new.as_deref(),
+            "{passage}"
+        );
+    }
+}
+
+#[test]
+fn a_verdict_on_the_numbers_is_refused_unless_it_compares_two() {
+    let purse = "Uma has $50. A cap costs $30 and a belt $15.";
+    for (passage, question, gold) in [
+        (purse, "Can she buy both?", "yes"),
+        ("", "Is 36 even or odd?", "even"),
+        ("", "What is 12 + 30? (A) 40 (B) 42", "B"),
+        ("A pie has 8 slices and Uma eats 3 slices.", "What fraction is that?", "3/8"),
+        ("", "What is the least common multiple of 7 and 9?", "63"),
+    ] {
+        assert_eq!(
+            answer(&item(passage, question, gold), "add:100"),
+            Err(Refusal::NoDerivation),
+            "{question}"
+        );
+    }
+    assert_eq!(answer(&item("", "Is 812 greater than 47?", "yes"), "add:100").unwrap(), "yes");
+}
+
+#[test]
+fn a_choice_between_sums_needs_one_factor() {
+    let picked =
+        item("Uma dug 25 leeks and 20 leeks. Vic dug 52 leeks.", "Who dug more leeks?", "Vic");
+    assert_eq!(answer(&picked, "add:100"), Err(Refusal::ComparisonFlips));
+    assert_eq!(answer(&picked, "factor:100").unwrap(), "Vic");
+}
+
+#[test]
+fn an_implied_constant_is_not_taken_for_a_number_of_the_story() {
+    let twice = item(
+        "Uma has 14 stamps and 2 cats. Vic has twice as many stamps.",
+        "How many stamps has Vic?",
+        "28",
+    );
+    assert_eq!(answer(&twice, "add:100").unwrap(), "228");
+}
+
+#[test]
+fn a_slip_of_operand_or_operator_is_refused() {
+    for (question, gold) in [
+        ("How many more figs than pears has she?", "65"),
+        ("How many figs and pears has she in total?", "25"),
+        ("How many pears has she?", "45"),
+    ] {
+        let slip = item("Uma has 45 figs and 20 pears.", question, gold);
+        assert_eq!(answer(&slip, "add:100"), Err(Refusal::NoDerivation), "{question}");
+    }
+}
+
+#[test]
+fn a_cell_in_brackets_is_copied_with_them() {
+    let copied = item(TABLE, "What were the costs in 2019?", "(410)");
+    assert_eq!(answer(&copied, "add:100").unwrap(), "(510)");
 }

@@ -25,13 +25,20 @@ fn what_the_text_would_contradict_is_pinned() {
     ] {
         assert_eq!(moved(passage), passage);
     }
-    assert_eq!(moved("Ann has 2 figs, 5 pears and 3 plums."), "Ann has 102 figs, 105 pears and 103 plums.");
+    assert_eq!(
+        moved("Ann has 2 figs, 5 pears and 3 plums."),
+        "Ann has 102 figs, 105 pears and 103 plums."
+    );
     assert_eq!(moved("Ann led 20-30 riders."), "Ann led 120-130 riders.");
 }
 
 #[test]
 fn edits_count_code_points_and_give_the_new_text() {
-    let original = item("Zoë 🙂 paid €45 for ½ a ham and €20 for tea.", "How much more than €20 was the ham?", "25");
+    let original = item(
+        "Zoë 🙂 paid €45 for ½ a ham and €20 for tea.",
+        "How much more than €20 was the ham?",
+        "25",
+    );
     let variant = derived(&original, "factor:100").unwrap();
     assert_eq!(variant.edits.len(), 3);
     for (field, old, new) in [
@@ -49,6 +56,8 @@ fn edits_count_code_points_and_give_the_new_text() {
 
 #[test]
 fn a_text_with_nothing_to_move_is_kept_as_it_is() {
-    let variant = derived(&item("Ann was born in 1950.", "How many hats has she?", "731"), "add:100").unwrap();
+    let variant =
+        derived(&item("Ann was born in 1950.", "How many hats has she?", "731"), "add:100")
+            .unwrap();
     assert_eq!((variant.effect, variant.edits.len()), (Some(Effect::None), 0));
 }

@@ -8,18 +8,23 @@ fn worked(passage: &str, question: &str, gold: &str, derivation: &str) -> Item {
 
 #[test]
 fn formulas_are_read_as_reports_write_them() {
-    let table = " | 2019 | 2018\nSales | $1,250 | $1,000\nCosts | (41) | (37)\nSites | 2 | 9";
+    let table = " | 2019 | 2018\nSales | $1,250 | $1,600\nCosts | (41) | (37)\nSites | 2 | 9";
     for (derivation, gold, new) in [
-        ("($1,250 - $1,000)/1,000", "25", "22.73"),
-        ("[1,250 + 1,000] / 2", "1125", "1225"),
+        ("($1,600 - $1,250)/1,250", "28", "25.93"),
+        ("[1,250 + 1,600] / 2", "1425", "1525"),
         ("-41 - (-37)", "-4", "-4"),
         ("1,250 + (41)", "1209", "1209"),
-        ("subtract(1250, 1000), divide(#0, 1000)", "0.25", "0.23"),
-        ("table_average(Sales, none)", "1125", "1225"),
-        ("table_max(Sales, none)", "1250", "1350"),
-        ("greater(1250, 1000)", "yes", "yes"),
+        ("subtract(1600, 1250), divide(#0, 1250)", "0.28", "0.26"),
+        ("table_average(Sales, none)", "1425", "1525"),
+        ("table_max(Sales, none)", "1600", "1700"),
+        ("1600 - 1250 = 350; 350 * 9 = 3150", "3150", "38150"),
+        ("greater(1600, 1250)", "yes", "yes"),
     ] {
-        assert_eq!(answer(&worked(table, "What is it?", gold, derivation), "add:100").as_deref(), Ok(new), "{derivation}");
+        assert_eq!(
+            answer(&worked(table, "What is it?", gold, derivation), "add:100").as_deref(),
+            Ok(new),
+            "{derivation}"
+        );
     }
 }
 
@@ -31,8 +36,10 @@ fn a_derivation_that_misses_the_gold_is_refused() {
 
 #[test]
 fn a_constant_that_equals_a_number_of_the_text_pins_it() {
-    let question = "Ann packs 60 boxes an hour, with 7 cups in each. How many cups does she pack in a minute?";
-    let solution = "She packs 60*7=<<60*7=420>>420 cups an hour, so 420/60=<<420/60=7>>7 a minute.\n#### 7";
+    let question =
+        "Ann packs 60 boxes an hour, with 7 cups in each. How many cups does she pack in a minute?";
+    let solution =
+        "She packs 60*7=<<60*7=420>>420 cups an hour, so 420/60=<<420/60=7>>7 a minute.\n#### 7";
     let variant = derived(&worked("", question, "7", solution), "add:100").unwrap();
     assert_eq!(variant.question, question.replace('7', "107"));
     assert_eq!(spans(&variant.answers), ["107"]);
@@ -56,7 +63,12 @@ fn what_was_worked_out_in_the_head_stays() {
 
 #[test]
 fn a_stock_never_turns_negative() {
-    let stock = worked("A shop had 50 pies. It sold 9 pies and then 17 pies.", "How many are left?", "24", "50 - 9 - 17");
+    let stock = worked(
+        "A shop had 50 pies. It sold 9 pies and then 17 pies.",
+        "How many are left?",
+        "24",
+        "50 - 9 - 17",
+    );
     let variant = derived(&stock, "add:100").unwrap();
     assert_eq!(variant.passage, "A shop had 150 pies. It sold 9 pies and then 117 pies.");
     assert_eq!(spans(&variant.answers), ["24"]);
@@ -64,7 +76,8 @@ fn a_stock_never_turns_negative() {
 
 #[test]
 fn people_stay_whole() {
-    let teams = worked("A club splits 21 players into 7 teams.", "How many are in a team?", "3", "21 / 7");
+    let teams =
+        worked("A club splits 21 players into 7 teams.", "How many are in a team?", "3", "21 / 7");
     assert_eq!(answer(&teams, "add:100"), Err(Refusal::Absurd));
     for seed in 0..30 {
         let variant = under(GoldRule::Derived, &teams, "digits:+3", seed).unwrap();
@@ -88,9 +101,11 @@ fn a_day_keeps_its_hours() {
 #[test]
 fn a_written_derivation_can_be_read_again() {
     let table = " | 2019 | 2018\nCosts | (410) | (377)";
-    let change = worked(table, "What was the percentage change in costs?", "8.75", "(-410 - (-377)) / -377");
+    let change =
+        worked(table, "What was the percentage change in costs?", "8.75", "(-410 - (-377)) / -377");
     let once = derived(&change, "add:100").unwrap();
-    let again = worked(&once.passage, &once.question, &spans(&once.answers)[0], &once.derivation.unwrap());
+    let again =
+        worked(&once.passage, &once.question, &spans(&once.answers)[0], &once.derivation.unwrap());
     assert_eq!(answer(&again, "add:100"), answer(&change, "add:200"));
     assert_eq!(answer(&change, "add:200").unwrap(), "5.72");
 }
