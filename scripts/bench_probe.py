@@ -4,10 +4,10 @@
 
 DATA is any dataset. Its items are repeated, each copy with a word of its own, up to --items. The
 model is a mock OpenAI server on loopback, and for the large run a program that answers at once.
+With --capacity below --concurrency, the server answers 429 to the requests beyond it.
 """
 
 import argparse
-import asyncio
 import itertools
 import json
 import os
@@ -15,36 +15,17 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 from typing import Any
 
-REPLY = json.dumps({"choices": [{"message": {"content": "42"}, "finish_reason": "stop"}]}).encode()
+from mock_server import serving
+
 INSTANT_MODEL = """
 import json, sys
 for line in sys.stdin:
     print(json.dumps({"id": json.loads(line)["id"], "answer": "42"}))
 """
-
-
-def start_server(delay: float) -> int:
-    """Serves every request after `delay` seconds, and returns the port."""
-
-    async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        try:
-            while True:
-                head = (await reader.readuntil(b"\r\n\r\n")).lower()
-                await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
-                await asyncio.sleep(delay)
-                writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%s" % (len(REPLY), REPLY))
-        except (asyncio.IncompleteReadError, ConnectionError):
-            writer.close()
-
-    loop = asyncio.new_event_loop()
-    server = loop.run_until_complete(asyncio.start_server(serve, "127.0.0.1", 0, backlog=1024))
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return int(server.sockets[0].getsockname()[1])
 
 
 def write_copies(items: list[dict[str, Any]], count: int, path: Path) -> None:
@@ -72,47 +53,55 @@ def probe(command: list[str], out: Path) -> tuple[int, float, float]:
     return replies, seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
+def throughput(args: argparse.Namespace, data: Path) -> dict[str, float]:
+    """The share of what the concurrency allows, for the whole process and while it asks."""
+    with serving(args.delay, args.capacity) as server:
+        command = [args.numprobe, "probe", str(data), "--model", "openai:mock", "--base-url", server.url]
+        replies, seconds, _ = probe([*command, "--concurrency", str(args.concurrency)], data.parent / "served")
+    least = replies * args.delay / min(args.concurrency, args.capacity)
+    return {
+        "replies": replies,
+        "refused_with_429": len(server.refusals),
+        "seconds": round(seconds, 2),
+        "percent": round(100 * least / seconds, 1),
+        "percent_while_asking": round(100 * least / (server.arrivals[-1] + args.delay - server.arrivals[0]), 1),
+    }
+
+
+def large_run(args: argparse.Namespace, data: Path) -> dict[str, float]:
+    model = "cmd:" + shlex.join([sys.executable, "-c", INSTANT_MODEL])
+    replies, seconds, peak = probe([args.numprobe, "probe", str(data), "--model", model], data.parent / "large")
+    size = sum(file.stat().st_size for file in (data.parent / "large").iterdir())
+    return {
+        "items": args.items,
+        "replies": replies,
+        "seconds": round(seconds, 1),
+        "peak_mb": round(peak),
+        "folder_mb": round(size / 1e6, 1),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("numprobe")
     parser.add_argument("data")
-    parser.add_argument("--items", type=int, default=100_000, help="for the memory figure")
-    parser.add_argument("--server-items", type=int, default=2000, help="for the throughput figure")
+    parser.add_argument("--items", type=int, default=100_000, help="for the memory figure; 0 skips it")
+    parser.add_argument("--server-items", type=int, default=2000, help="for the throughput figure; 0 skips it")
     parser.add_argument("--concurrency", type=int, default=16)
+    parser.add_argument("--capacity", type=int, default=10_000, help="requests that the server takes at once")
     parser.add_argument("--delay", type=float, default=0.05, help="seconds that the server takes to reply")
     args = parser.parse_args()
 
     convert = [args.numprobe, "perturb", args.data, "--perturb", "none"]
     items = [json.loads(line) for line in subprocess.check_output(convert).splitlines()]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        command = [args.numprobe, "probe", str(folder / "data.jsonl")]
-
-        write_copies(items, args.server_items, folder / "data.jsonl")
-        address = f"http://127.0.0.1:{start_server(args.delay)}/v1"
-        server = ["--model", "openai:mock", "--base-url", address, "--concurrency", str(args.concurrency)]
-        served, served_seconds, _ = probe(command + server, folder / "served")
-
-        write_copies(items, args.items, folder / "data.jsonl")
-        program = ["--model", "cmd:" + shlex.join([sys.executable, "-c", INSTANT_MODEL])]
-        replies, seconds, peak = probe(command + program, folder / "large")
-        size = sum(file.stat().st_size for file in (folder / "large").iterdir())
-
-    throughput = 100 * (served / served_seconds) / (args.concurrency / args.delay)
-    print(
-        json.dumps(
-            {
-                "throughput": {"replies": served, "seconds": round(served_seconds, 2), "percent": round(throughput, 1)},
-                "large": {
-                    "items": args.items,
-                    "replies": replies,
-                    "seconds": round(seconds, 1),
-                    "peak_mb": round(peak),
-                    "folder_mb": round(size / 1e6, 1),
-                },
-            }
-        )
-    )
+    figures = {}
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder, "data.jsonl")
+        for name, measure, count in [("throughput", throughput, args.server_items), ("large", large_run, args.items)]:
+            if count:
+                write_copies(items, count, data)
+                figures[name] = measure(args, data)
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

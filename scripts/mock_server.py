@@ -21,7 +21,7 @@ def write_sums(path: Path, count: int, passage: str = "") -> None:
 
 
 def answer(prompt: str) -> str:
-    numbers = re.findall(r"([\d,.]+) pounds", prompt)
+    numbers = re.findall(r"(\d[\d,]*(?:\.\d+)?) pounds", prompt)
     return f"{sum(float(number.replace(',', '')) for number in numbers):.2f}"
 
 

@@ -53,7 +53,9 @@ impl Answerer for Program {
         for (index, request) in requests.iter().enumerate() {
             places.entry(&request.id).or_default().push(index);
         }
-        let distinct = places.values().map(|indices| requests[indices[0]].clone()).collect();
+        let is_first = |(index, request): &(usize, &Request)| places[&*request.id][0] == *index;
+        let distinct =
+            requests.iter().enumerate().filter(is_first).map(|(_, r)| r.clone()).collect();
         self.answer_batches(&mut iter::once(Ok(distinct)), &mut |id, reply| {
             places[id].iter().try_for_each(|&index| deliver(index, reply.clone()))
         })

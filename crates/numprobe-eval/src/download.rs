@@ -83,7 +83,7 @@ fn progress_bar(label: &str, length: Option<u64>) -> ProgressBar {
     let bar = bar.with_style(style).with_message(format!("Downloading {label}"));
     if bar.is_hidden() {
         // A log still shows why nothing happens for a while.
-        let _ = writeln!(io::stderr(), "Downloading {label}");
+        crate::progress::say(format_args!("Downloading {label}"));
     }
     bar
 }

@@ -9,10 +9,12 @@ use ureq::typestate::AgentScope;
 
 /// Trusts the system's certificates, and returns an error status as a response, so that the
 /// server's own words can be shown.
-pub fn config() -> ConfigBuilder<AgentScope> {
+pub(crate) fn config() -> ConfigBuilder<AgentScope> {
+    #[expect(deprecated, reason = "ring builds far quicker than aws-lc")]
+    let crypto = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .provider(TlsProvider::Rustls)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .unversioned_rustls_crypto_provider(Arc::new(crypto))
         .root_certs(RootCerts::PlatformVerifier)
         .build();
     Agent::config_builder()

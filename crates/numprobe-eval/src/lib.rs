@@ -3,13 +3,13 @@
 //! This crate is internal and changes without notice. Use the `numprobe` crate.
 
 pub mod audit;
-pub mod chart;
+mod chart;
 pub mod command;
-pub mod compare;
+mod compare;
 pub mod datasets;
 mod download;
 pub mod export;
-pub mod http;
+mod http;
 pub mod hub;
 pub mod model;
 pub mod openai;

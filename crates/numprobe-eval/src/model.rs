@@ -29,17 +29,25 @@ impl Identity {
     }
 }
 
-pub struct Model {
-    pub identity: Identity,
-    pub answerer: Box<dyn Answerer>,
-    /// The replies were made elsewhere and cost nothing to look up. A resumed run reads them all
-    /// again, to find out whether they are still the ones that it holds.
-    pub recorded: bool,
+pub struct Model<'a> {
+    pub(crate) identity: Identity,
+    pub(crate) answerer: Box<dyn Answerer + 'a>,
+    pub(crate) again: Again,
 }
 
-impl Model {
-    pub fn new(identity: Identity, answerer: impl Answerer + 'static) -> Self {
-        Self { identity, answerer: Box::new(answerer), recorded: false }
+/// The requests that a resumed run asks again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Again {
+    Failed,
+    /// Also those that did not fit: a server may have been given a longer context since.
+    Unanswered,
+    /// Replies made elsewhere cost nothing to look up, and may no longer be those of the run.
+    Everything,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(identity: Identity, answerer: impl Answerer + 'a) -> Self {
+        Self { identity, answerer: Box::new(answerer), again: Again::Failed }
     }
 
     /// A model that is loaded for its first request, so never for a finished run or a dry run.

@@ -1,16 +1,21 @@
 //! What a job tells its caller as it goes, and a way to show that on standard error.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 use numprobe_core::Result;
 use numprobe_core::answerer::Reply;
 use numprobe_core::output::printable;
 
 /// How often a log file gets a line in place of the bar.
 const LOG_EVERY: Duration = Duration::from_secs(30);
+
+/// Every bar on standard error, so that a line from any thread can go above them.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// An error from it stops the job, with the replies so far kept.
 pub type Watch<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
@@ -27,8 +32,6 @@ pub enum Event<'a> {
     /// All have.
     Answered,
     Warning(&'a str),
-    /// The run's page is there.
-    Reported(&'a Path),
 }
 
 /// A bar with the time left on a terminal, and an occasional line elsewhere.
@@ -53,7 +56,7 @@ impl Progress {
         match event {
             Event::Planned { requests, answered, folder } => {
                 self.requests = requests as u64;
-                say(&plan(requests, answered, folder));
+                say(plan(requests, answered, folder));
             }
             Event::Replied(reply) => {
                 match reply {
@@ -68,8 +71,7 @@ impl Progress {
                 self.failed.warn("failed");
                 self.overflowed.warn("did not fit the model");
             }
-            Event::Warning(message) => say(&format!("warning: {message}")),
-            Event::Reported(page) => say(&format!("\nThe report is {}", page.display())),
+            Event::Warning(message) => warn(message),
         }
         Ok(())
     }
@@ -78,19 +80,20 @@ impl Progress {
         let (bar, logged) = self.bar.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} replies, {eta} left");
             let bar = ProgressBar::new(self.requests).with_style(style.expect("a valid template"));
-            (bar, Instant::now())
+            (BARS.add(bar), Instant::now())
         });
         bar.inc(1);
         if bar.is_hidden() && logged.elapsed() >= LOG_EVERY {
             *logged = Instant::now();
             let left = HumanDuration(bar.eta());
-            say(&format!("{}/{} replies, {left} left", bar.position(), self.requests));
+            say(format_args!("{}/{} replies, {left} left", bar.position(), self.requests));
         }
     }
 
     fn clear(&mut self) {
         if let Some((bar, _)) = self.bar.take() {
             bar.finish_and_clear();
+            BARS.remove(&bar);
         }
     }
 }
@@ -109,7 +112,7 @@ impl Unanswered {
 
     fn warn(&self, what: &str) {
         if let Some(cause) = &self.first_cause {
-            say(&format!("warning: {} of the requests {what}. The first: {cause}", self.count));
+            warn(format_args!("{} of the requests {what}. The first: {cause}", self.count));
         }
     }
 }
@@ -125,7 +128,13 @@ fn plan(requests: usize, answered: usize, folder: Option<&Path>) -> String {
     }
 }
 
-/// A job is not worth stopping because nobody reads its progress.
-fn say(line: &str) {
-    writeln!(io::stderr(), "{}", printable(line)).ok();
+/// Writes a line to standard error, clear of any bar and with control characters escaped.
+pub fn say(line: impl Display) {
+    let line = printable(&line.to_string());
+    // A job is not worth stopping because nobody reads its progress.
+    BARS.suspend(|| writeln!(io::stderr(), "{line}").ok());
+}
+
+pub fn warn(message: impl Display) {
+    say(format_args!("warning: {message}"));
 }

@@ -88,7 +88,7 @@ impl Prompt {
         Ok(Self { source, environment, variables })
     }
 
-    pub fn source(&self) -> &PromptSource {
+    pub(crate) fn source(&self) -> &PromptSource {
         &self.source
     }
 

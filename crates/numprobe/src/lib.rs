@@ -1,1 +1,53 @@
 //! Tells whether a question-answering model computes, or has only seen that number.
+//!
+//! [`probe`] changes the numbers in a dataset, works out the new answers, asks a model before and
+//! after, and says what was lost. [`numbers`], [`perturb`], [`encode`], [`decode`] and [`score`]
+//! are its steps. Each does what the command of that name does.
+//!
+//! ```
+//! use numprobe::{Data, Model, ProbeOptions, Request};
+//!
+//! let data = Data::parse(
+//!     r#"{"passage": "Ada keeps 45 hens and 20 ducks.", "derivation": "45 + 20",
+//!         "question": "How many birds does she keep in all?", "answer": 65}"#,
+//!     &Default::default(),
+//! )?;
+//! let parrot = Model::new("parrot", |_: &Request| "65".to_owned());
+//! let mut options = ProbeOptions::default();
+//! options.perturbations = vec!["factor:100".into()];
+//! # let folder = tempfile::tempdir().unwrap();
+//! # options.out = Some(folder.path().into());
+//!
+//! let results = numprobe::probe(&data, parrot, &options)?;
+//! let compared = &results.rows[0].all;
+//! assert_eq!((compared.change, compared.stale), (Some(-100.0), Some(100.0)));
+//! # Ok::<(), numprobe::Error>(())
+//! ```
+//!
+//! Perturbations, forms, gold rules and metrics go by their names on the command line. Offsets
+//! count Unicode code points, values are decimal strings, and scores are percentages unless a
+//! field says otherwise.
+
+#![warn(missing_docs)]
+
+mod commands;
+mod data;
+mod model;
+mod perturb;
+mod probe;
+mod score;
+mod text;
+
+pub use numprobe_core::answerer::{Reply, Request};
+pub use numprobe_core::{Error, Result};
+pub use numprobe_eval::results::{Comparison, Scores};
+
+/// For the `numprobe` binary alone, and not supported.
+#[doc(hidden)]
+pub use self::commands::main as __main;
+pub use self::data::{Data, ReadOptions};
+pub use self::model::{Answerer, Model, ModelOptions};
+pub use self::perturb::{Edit, PerturbOptions, Perturbed, Refusal, Variant, perturb};
+pub use self::probe::{ProbeOptions, Results, Row, probe};
+pub use self::score::{ItemScore, Means, ScoreOptions, Scored, score};
+pub use self::text::{Mention, decode, encode, numbers};

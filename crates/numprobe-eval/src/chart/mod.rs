@@ -30,7 +30,7 @@ struct Bar<'a> {
 }
 
 /// A `<figure>` of grouped bars with a legend, showing each bin's share of its series.
-pub fn histogram(histogram: &Histogram) -> Result<String> {
+pub(crate) fn histogram(histogram: &Histogram) -> Result<String> {
     let tallest = histogram.series.iter().flat_map(|series| series.shares()).fold(0.0, f64::max);
     let step = [1.0, 2.0, 5.0, 10.0].into_iter().find(|step| step * 5.0 >= tallest).unwrap_or(20.0);
     let steps = (tallest / step).ceil().max(1.0);

@@ -22,7 +22,7 @@ use crate::run::{Record, Settings};
 
 /// Takes records one at a time. The figures depend on no order, so long as the records of a
 /// group come together.
-pub struct Tally {
+pub(crate) struct Tally {
     settings: Settings,
     items: usize,
     groups: HashMap<String, usize>,
@@ -36,7 +36,7 @@ struct FormSums {
 }
 
 impl Tally {
-    pub fn new(settings: &Settings) -> Self {
+    pub(crate) fn new(settings: &Settings) -> Self {
         let all = &settings.perturbations;
         let has_control = all.contains(&Perturbation::Resample);
         let longer = all.iter().filter(|p| has_control && matches!(p, Perturbation::Digits(_)));
@@ -49,7 +49,7 @@ impl Tally {
         Self { settings: settings.clone(), items: 0, groups: HashMap::new(), forms }
     }
 
-    pub fn add(&mut self, record: &Record) -> Result<()> {
+    pub(crate) fn add(&mut self, record: &Record) -> Result<()> {
         let next = self.groups.len();
         let group = *self.groups.entry(record.group.clone()).or_insert(next);
         if group + 1 != self.groups.len() {
@@ -65,7 +65,7 @@ impl Tally {
         Ok(())
     }
 
-    pub fn finish(self) -> Results {
+    pub(crate) fn finish(self) -> Results {
         let gold = self.settings.gold;
         let mut results = Results::empty(self.items, self.groups.len());
         for (sums, &form) in self.forms.into_iter().zip(&self.settings.forms) {

@@ -95,19 +95,12 @@ impl RowSum {
         for (operation, sides) in by_key(draws, |kept| kept.operation) {
             self.by_operation.entry(operation).or_default().add(group, sides);
         }
+        let BeforeAfter { before, after } = &mut self.by_digits;
         for (digits, sides) in by_key(draws, |kept| Some(kept.operand_digits?.0)) {
-            self.by_digits
-                .before
-                .entry(digits)
-                .or_default()
-                .add(group, sides.map(|sides| sides.before));
+            before.entry(digits).or_default().add(group, sides.map(|sides| sides.before));
         }
         for (digits, sides) in by_key(draws, |kept| Some(kept.operand_digits?.1)) {
-            self.by_digits
-                .after
-                .entry(digits)
-                .or_default()
-                .add(group, sides.map(|sides| sides.after));
+            after.entry(digits).or_default().add(group, sides.map(|sides| sides.after));
         }
     }
 

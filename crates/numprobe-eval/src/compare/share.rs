@@ -1,6 +1,8 @@
 use std::ops::{AddAssign, Sub};
 
-const UNIT: f64 = (1u64 << 32) as f64;
+/// An F1 is a whole number of hundredths, and every number of draws up to 16 divides 720,720. So
+/// the mean of an item's draws is exact, or with more of them, right to eight places.
+const UNIT: f64 = 100.0 * 720_720.0;
 
 /// A score, or a sum of scores, in fixed point. Unlike floats, these add up to the same bits in
 /// any order, which is why merged shards give exactly the unsharded figures.
@@ -27,7 +29,7 @@ impl Share {
 
     /// This sum as a percentage of `count`, or `None` of nothing.
     pub(super) fn percent_of(self, count: usize) -> Option<f64> {
-        (count > 0).then(|| 100.0 * self.value() / count as f64)
+        (count > 0).then(|| self.0 as f64 / (UNIT / 100.0 * count as f64))
     }
 }
 
@@ -42,5 +44,19 @@ impl Sub for Share {
 
     fn sub(self, other: Self) -> Self {
         Self(self.0 - other.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hundredths_and_their_means_lose_no_digit() {
+        let mut sum = Share::ZERO;
+        for draws in [&[0.67][..], &[0.29, 0.29, 0.0], &[0.0, 0.0, 0.11], &[0.33, 0.34]] {
+            sum += Share::mean(draws.iter().copied()).unwrap();
+        }
+        assert_eq!(sum.percent_of(4), Some(30.875));
     }
 }

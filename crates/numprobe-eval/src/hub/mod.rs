@@ -5,7 +5,7 @@ mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use client::Client;
@@ -120,7 +120,7 @@ impl<'a> Repository<'a> {
         };
         gather(&snapshot, &|file| Ok(snapshot.join(file).exists()), &lacking, check)?;
         if !self.settings.offline {
-            let _ = writeln!(io::stderr(), "warning: using the cached {}: {cause}", self.name);
+            crate::progress::warn(format_args!("using the cached {}: {cause}", self.name));
         }
         Ok(snapshot)
     }

@@ -16,6 +16,7 @@ use super::body::{Parameter, Template};
 use super::response::{self, Complaint, Truncation};
 use super::schedule::{Ask, Fault, Outcome, Trouble};
 use super::secrets::Secrets;
+use crate::progress::warn;
 
 /// Room for the longest reply with its reasoning, escaped.
 const MAX_RESPONSE_BYTES: u64 = 16 << 20;
@@ -91,18 +92,18 @@ impl Client {
                 ));
             }
             Some(Truncation::Possible(read)) => self.warned_of_truncation.call_once(|| {
-                eprintln!(
-                    "warning: the server counted {read} tokens in a prompt of more words than \
+                warn(format_args!(
+                    "the server counted {read} tokens in a prompt of more words than \
                      that: check that it does not cut prompts to fit its context"
-                );
+                ));
             }),
             None => {}
         }
         match &mut reply {
             Reply::CutOff(text) if text.is_empty() => self.warned_of_reasoning.call_once(|| {
-                eprintln!(
-                    "warning: the model used up its tokens before it began an answer, as \
-                     reasoning models do: raise --max-new-tokens"
+                warn(
+                    "the model used up its tokens before it began an answer, as \
+                     reasoning models do: raise --max-new-tokens",
                 );
             }),
             Reply::CutOff(text) => self.secrets.hide_in_reply(text),
@@ -117,7 +118,7 @@ impl Client {
         let refused = Parameter::ALL.into_iter().find(|&p| sent.has(p) && complaint.refuses(p));
         let change = refused.and_then(|refused| self.template.lock().unwrap().give_up(refused));
         if let Some(change) = change {
-            eprintln!("warning: {change}");
+            warn(change);
         }
         refused.is_some()
     }

@@ -17,7 +17,7 @@ use numprobe_core::Result;
 
 use self::client::Client;
 use self::schedule::{Patience, Scheduler};
-use crate::model::{Identity, Model};
+use crate::model::{Again, Identity, Model};
 
 /// How a server is reached. None of it changes a reply.
 pub struct Connection {
@@ -32,7 +32,7 @@ pub struct Connection {
 }
 
 /// The model that the server knows as `name`. Nothing is sent before the first request.
-pub fn model(name: &str, decoding: Decoding, connection: Connection) -> Result<Model> {
+pub fn model(name: &str, decoding: Decoding, connection: Connection) -> Result<Model<'static>> {
     let identity = Identity::new(format!("openai:{name}"))
         .with("url", connection.endpoint.to_string())
         .with("max_tokens", decoding.max_tokens)
@@ -41,5 +41,6 @@ pub fn model(name: &str, decoding: Decoding, connection: Connection) -> Result<M
         .with("extra_body", decoding.extra.clone());
     let patience = Patience::with_retries(connection.retries);
     let client = Client::new(decoding.template(name), &connection)?;
-    Ok(Model::new(identity, Scheduler::new(client, connection.concurrency.get(), patience)))
+    let scheduler = Scheduler::new(client, connection.concurrency.get(), patience);
+    Ok(Model { again: Again::Unanswered, ..Model::new(identity, scheduler) })
 }

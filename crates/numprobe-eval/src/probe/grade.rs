@@ -1,14 +1,20 @@
 //! Judges the stored replies to an item and its variants.
 
-use numprobe_core::Result;
+use std::sync::mpsc::Receiver;
+
 use numprobe_core::answerer::Reply;
 use numprobe_core::data::{Answer, Rounding};
 use numprobe_core::form::Form;
 use numprobe_core::perturb::Variant;
 use numprobe_core::score::judge;
+use numprobe_core::{Error, Result};
 
 use super::job::Job;
-use crate::run::{Attempt, Draw, FORMAT, Graded, Kept, Marks, Outcome, Pair, Record, Replies};
+use crate::compare::Tally;
+use crate::results::Results;
+use crate::run::{
+    Attempt, Draw, FORMAT, Folder, Graded, Kept, Marks, Outcome, Pair, Record, Replies,
+};
 
 type Gold<'a> = (&'a [Answer], Option<&'a Rounding>);
 
@@ -25,7 +31,24 @@ struct Asked {
 }
 
 impl Grader<'_> {
-    pub(super) fn record(&self, index: usize) -> Result<Record> {
+    /// Writes the outcomes and the results. Each message of `answered` is a number of items, from
+    /// the first on, that may now be judged. If it ends short of them all, nothing is written.
+    pub(super) fn write(&self, folder: &Folder, answered: &Receiver<usize>) -> Result<Results> {
+        let (mut tally, mut ready) = (Tally::new(self.job.settings), 0);
+        folder.write_outcomes(self.job.item_chunks().map(|chunk| {
+            while ready < chunk.end {
+                ready = answered.recv().map_err(Error::new)?;
+            }
+            let records = self.job.map(chunk, |item| self.record(item))?;
+            records.iter().try_for_each(|record| tally.add(record))?;
+            Ok(records)
+        }))?;
+        let results = tally.finish();
+        folder.write_results(&results)?;
+        Ok(results)
+    }
+
+    fn record(&self, index: usize) -> Result<Record> {
         let item = &self.job.items[index];
         let asked = self.asked(index, None)?;
         let gold = (&item.answers[..], item.rounding.as_ref());
@@ -63,7 +86,7 @@ impl Grader<'_> {
             let id = self.job.request(index, variant, form)?.id;
             Ok(Asked { reply: self.replies.get(&id)?, id, form })
         };
-        self.job.forms.iter().map(ask).collect()
+        self.job.settings.forms.iter().map(ask).collect()
     }
 }
 

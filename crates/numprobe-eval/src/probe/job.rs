@@ -9,21 +9,26 @@ use numprobe_core::form::Form;
 use numprobe_core::perturb::{Perturbation, Perturber, Refusal, Variant};
 use numprobe_core::{Error, Result};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::prompt::Prompt;
 use crate::run::{Key, Settings};
 
-/// Large, since a local model batches by length within a chunk and a server idles at its end.
-const CHUNK_REQUESTS: usize = 8192;
+/// Large, since a local model batches by length within a batch and a server idles at its end.
+const BATCH_REQUESTS: usize = 8192;
+/// For work that is waited for: the first batch, and the last items to be judged.
+const FEW_REQUESTS: usize = 512;
 const CHUNK_BYTES: usize = 16 << 20;
 
 pub(super) struct Job<'a> {
     pub(super) items: &'a [Item],
-    pub(super) forms: &'a [Form],
+    pub(super) settings: &'a Settings,
     /// Each perturbation with each of its seeds.
     pub(super) draws: Vec<(&'a Perturbation, u64)>,
     prompt: &'a Prompt,
     perturber: Perturber<'a>,
+    /// The global pool may be taken up by the model, or by callers that wait for this job.
+    pool: ThreadPool,
 }
 
 /// Enough to make a request again.
@@ -33,13 +38,19 @@ pub(super) struct Slot {
     /// An index into the job's draws, or `None` for the original.
     pub(super) draw: Option<u32>,
     pub(super) form: Form,
+    pub(super) key: Key,
     prompt_bytes: u32,
 }
 
 impl<'a> Job<'a> {
-    pub(super) fn new(items: &'a [Item], prompt: &'a Prompt, settings: &'a Settings) -> Self {
+    pub(super) fn new(
+        items: &'a [Item],
+        prompt: &'a Prompt,
+        settings: &'a Settings,
+    ) -> Result<Self> {
         let perturber = Perturber::new(items, settings.gold);
-        Self { items, forms: &settings.forms, draws: settings.draws().collect(), prompt, perturber }
+        let pool = ThreadPoolBuilder::new().build().map_err(Error::new)?;
+        Ok(Self { items, settings, draws: settings.draws().collect(), prompt, perturber, pool })
     }
 
     pub(super) fn variant(&self, item: usize, draw: usize) -> Result<Variant, Refusal> {
@@ -62,7 +73,7 @@ impl<'a> Job<'a> {
         request.map_err(|cause| cause.at(format_args!("item {:?}", item.id)))
     }
 
-    pub(super) fn request_at(&self, slot: Slot) -> Result<Request> {
+    fn request_at(&self, slot: Slot) -> Result<Request> {
         let variant = slot.draw.map(|draw| self.variant(slot.item, draw as usize)).transpose();
         self.request(slot.item, variant.map_err(Error::new)?.as_ref(), slot.form)
     }
@@ -73,10 +84,11 @@ impl<'a> Job<'a> {
             .filter_map(|draw| Some((Some(draw as u32), Some(self.variant(item, draw).ok()?))));
         let mut requests = Vec::new();
         for (draw, variant) in [(None, None)].into_iter().chain(variants) {
-            for &form in self.forms {
+            for &form in &self.settings.forms {
                 let request = self.request(item, variant.as_ref(), form)?;
                 let prompt_bytes = request.prompt.len().try_into().unwrap_or(u32::MAX);
-                requests.push((Slot { item, draw, form, prompt_bytes }, request));
+                let key = Key::of(&request.id).expect("a request id is hexadecimal");
+                requests.push((Slot { item, draw, form, key, prompt_bytes }, request));
             }
         }
         Ok(requests)
@@ -85,40 +97,44 @@ impl<'a> Job<'a> {
     /// Calls `visit` once for each distinct prompt.
     pub(super) fn each_distinct(
         &self,
-        mut visit: impl FnMut(Slot, Key, &Request) -> Result<()>,
+        mut visit: impl FnMut(Slot, &Request) -> Result<()>,
     ) -> Result<()> {
         let mut seen = HashSet::new();
-        for chunk in self.map_items(|item| self.requests_of(item)) {
-            for (slot, request) in chunk?.into_iter().flatten() {
-                let key = Key::of(&request.id).expect("a request id is hexadecimal");
-                if seen.insert(key) {
-                    visit(slot, key, &request)?;
+        for chunk in self.item_chunks() {
+            for (slot, request) in self.map(chunk, |item| self.requests_of(item))?.iter().flatten()
+            {
+                if seen.insert(slot.key) {
+                    visit(*slot, request)?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Maps the items' indices in parallel, a chunk at a time.
-    pub(super) fn map_items<T: Send>(
-        &self,
-        map: impl Fn(usize) -> Result<T> + Sync,
-    ) -> impl Iterator<Item = Result<Vec<T>>> {
-        let versions = (1 + self.draws.len()) * self.forms.len();
+    /// The items' indices, a few at a time.
+    pub(super) fn item_chunks(&self) -> impl Iterator<Item = Range<usize>> {
+        let versions = (1 + self.draws.len()) * self.settings.forms.len();
         let bytes = move |item: &Item| versions * (item.passage.len() + item.question.len());
-        chunks(self.items, CHUNK_REQUESTS.div_ceil(versions), bytes)
-            .map(move |chunk| first_error(chunk.into_par_iter().map(&map).collect()))
+        chunks(self.items, FEW_REQUESTS.div_ceil(versions), bytes)
     }
 
     pub(super) fn batches(&self, slots: &[Slot]) -> impl Iterator<Item = Result<Vec<Request>>> {
-        chunks(slots, CHUNK_REQUESTS, |slot| slot.prompt_bytes as usize)
-            .map(|chunk| slots[chunk].par_iter().map(|&slot| self.request_at(slot)).collect())
+        let (first, rest) = slots.split_at(FEW_REQUESTS.min(slots.len()));
+        [first, rest].into_iter().flat_map(move |slots| {
+            chunks(slots, BATCH_REQUESTS, |slot| slot.prompt_bytes as usize)
+                .map(move |chunk| self.map(chunk, |index| self.request_at(slots[index])))
+        })
     }
-}
 
-/// Rayon would return whichever error a thread met first.
-fn first_error<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
-    results.into_iter().collect()
+    /// In parallel. The error is that of the first index, whichever thread met one first.
+    pub(super) fn map<T: Send>(
+        &self,
+        indices: Range<usize>,
+        map: impl Fn(usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let results: Vec<_> = self.pool.install(|| indices.into_par_iter().map(&map).collect());
+        results.into_iter().collect()
+    }
 }
 
 /// Cuts `all` into runs of at most `most` values, and of little more than [`CHUNK_BYTES`].

@@ -30,8 +30,8 @@ pub(crate) fn each_request(
 ) -> Result<()> {
     let settings = settings.checked()?;
     let items = select(items, &settings);
-    let job = Job::new(&items, prompt, &settings);
-    job.each_distinct(|slot, _, request| {
+    let job = Job::new(&items, prompt, &settings)?;
+    job.each_distinct(|slot, request| {
         let item = &items[slot.item];
         let (perturbation, answer) = match slot.draw.map(|draw| draw as usize) {
             Some(draw) => {

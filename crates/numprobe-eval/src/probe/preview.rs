@@ -10,6 +10,7 @@ use numprobe_core::perturb::Perturbation;
 use serde::Serialize;
 
 use super::job::Job;
+use crate::model::Again;
 use crate::run::{FORMAT, Replies};
 
 /// How far to look for an item that shows the perturbations at work.
@@ -38,10 +39,15 @@ struct Shown {
 }
 
 impl Preview {
-    pub(super) fn new(job: &Job, folder: PathBuf, stored: &[Replies]) -> Result<Self> {
+    pub(super) fn new(
+        job: &Job,
+        folder: PathBuf,
+        stored: &[Replies],
+        again: Again,
+    ) -> Result<Self> {
         let (mut answered, mut requests, mut prompt_tokens) = (0, 0, 0);
-        job.each_distinct(|_, key, request| {
-            if stored.iter().any(|replies| replies.is_settled(key)) {
+        job.each_distinct(|slot, request| {
+            if stored.iter().any(|replies| replies.is_settled(slot.key, again)) {
                 answered += 1;
             } else {
                 requests += 1;

@@ -48,7 +48,7 @@ impl Sample {
 
 pub(super) fn contents(mut samples: Vec<Sample>) -> Contents {
     if samples.iter().any(|sample| sample.epoch > 1) {
-        eprintln!("warning: an Inspect log has several epochs, and only the first is read");
+        crate::progress::warn("an Inspect log has several epochs, and only the first is read");
         samples.retain(|sample| sample.epoch <= 1);
     }
     if samples.is_empty() {

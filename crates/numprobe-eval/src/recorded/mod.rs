@@ -11,13 +11,14 @@ use numprobe_core::answerer::{Answerer, Reply, Request};
 use numprobe_core::{Error, Result};
 
 use self::layouts::Contents;
-use crate::model::{Identity, Model};
+use crate::model::{Again, Identity, Model};
+use crate::progress::warn;
 
 const SAME_FLAGS: &str = "give the data, --perturb, --form, --gold, --seed, --limit, --repeats \
     and prompt that the requests were exported with";
 
 /// The replies in `paths`: a file, a folder, or several of either with commas between them.
-pub fn model(paths: &str) -> Result<Model> {
+pub fn model(paths: &str) -> Result<Model<'static>> {
     let mut recorded = Recorded { name: paths.to_owned(), ..Recorded::default() };
     let listed = if Path::new(paths).exists() { vec![paths] } else { paths.split(',').collect() };
     for path in listed.into_iter().map(Path::new) {
@@ -27,7 +28,10 @@ pub fn model(paths: &str) -> Result<Model> {
             return Err(Error::new(why).at(path.display()));
         }
     }
-    Ok(Model { recorded: true, ..Model::new(Identity::new(format!("file:{paths}")), recorded) })
+    Ok(Model {
+        again: Again::Everything,
+        ..Model::new(Identity::new(format!("file:{paths}")), recorded)
+    })
 }
 
 /// A reply as a file holds it.
@@ -156,12 +160,12 @@ impl Answerer for Recorded {
             return Err(self.no_match());
         }
         if !missing.is_empty() && unused > 0 {
-            eprintln!(
-                "warning: {} requests have no reply in {}, and {unused} of its replies belong to \
+            warn(format_args!(
+                "{} requests have no reply in {}, and {unused} of its replies belong to \
                  no request: {SAME_FLAGS}",
                 missing.len(),
                 self.name
-            );
+            ));
         }
         missing.iter().try_for_each(|id| deliver(id, Self::missing()))
     }

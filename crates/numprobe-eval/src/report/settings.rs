@@ -34,7 +34,8 @@ pub(super) fn command(manifest: &Manifest) -> String {
         ("--shots", (shots > 0).then(|| shots.to_string())),
     ];
     let flags = (model.settings.iter().flat_map(|(name, value)| model_flags(name, value)))
-        .chain(flags.into_iter().filter_map(|(flag, value)| Some((flag, value?))));
+        .chain(flags.into_iter().filter_map(|(flag, value)| Some((flag, value?))))
+        .chain(data.reading.iter().map(|(flag, value)| (flag.as_str(), value.clone())));
     let flags: String = flags.map(|(flag, value)| written(flag, &value)).collect();
     format!("numprobe probe {}{}{flags}", quoted(&data.name), written("--model", &model.name))
 }
@@ -44,7 +45,7 @@ fn list(values: &[impl ToString]) -> String {
 }
 
 /// Nothing for a setting that no flag gives, such as a hash of the weights.
-fn model_flags(setting: &str, value: &Value) -> Vec<(&'static str, String)> {
+fn model_flags<'a>(setting: &'a str, value: &Value) -> Vec<(&'a str, String)> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     match (setting, value) {
         (_, Value::Null) => Vec::new(),
@@ -106,7 +107,12 @@ mod tests {
         let manifest = Manifest {
             format: 1,
             version: String::new(),
-            data: Source { name: "my data.csv".to_owned(), hash: String::new(), items: 0 },
+            data: Source {
+                name: "my data.csv".to_owned(),
+                reading: [("--answer-column".to_owned(), "The sum".to_owned())].into(),
+                hash: String::new(),
+                items: 0,
+            },
             model,
             prompt: PromptSource::default(),
             settings: Settings { seed: 7, limit: 50.try_into().ok(), ..Settings::default() },
@@ -114,7 +120,7 @@ mod tests {
         let expected = "numprobe|probe|my data.csv|--model|openai:it's $HOME|--extra-body|{\"top_k\":1}|\
             --stop|\\n\\n|--stop=---|--base-url|http://localhost:8000/v1/completions|\
             --perturb|add:10,add:100,factor:10,factor:100,resample,digits:+2|--form|original|\
-            --gold|derived|--seed|7|--repeats|1|--limit|50";
+            --gold|derived|--seed|7|--repeats|1|--limit|50|--answer-column|The sum";
         assert_eq!(shlex::split(&command(&manifest)).unwrap().join("|"), expected);
     }
 }

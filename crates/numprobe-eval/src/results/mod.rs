@@ -85,11 +85,15 @@ pub struct Comparison {
     pub stale: Option<f64>,
 }
 
+/// In percent, and `None` where there is nothing to measure.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Scores {
+    /// DROP's official exact match, on the answer taken out of each reply.
     pub em: Option<f64>,
+    /// Its official F1, likewise.
     pub f1: Option<f64>,
+    /// The share whose value is exactly right.
     pub exact: Option<f64>,
 }
 
@@ -187,17 +191,17 @@ impl ReplyCounts {
 
 impl Row {
     /// The `operands` items, unless the gold rule knows none or nothing was meant to move.
-    pub fn telling_operands(&self) -> Option<&Comparison> {
+    pub(crate) fn telling_operands(&self) -> Option<&Comparison> {
         self.operands.as_ref().filter(|_| self.perturbation != Perturbation::None)
     }
 
     /// The comparison that the headline, the warnings and the gate go by.
-    pub fn decisive(&self) -> &Comparison {
+    pub(crate) fn decisive(&self) -> &Comparison {
         self.telling_operands().unwrap_or(&self.all)
     }
 
     /// Such as `add:100`, or `add:100 (e-digit)`.
-    pub fn label(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         label(&self.perturbation, self.form)
     }
 }

@@ -6,10 +6,22 @@ use numprobe_core::form::Form;
 use numprobe_core::perturb::Perturbation;
 
 use super::grid::{Grid, wrap};
-use super::{Column, Comparison, Results, Row, Scores};
+use super::{Column, Comparison, ReplyCounts, Results, Row, Scores};
 
 const COLUMNS: [Column; 3] = [Column::Number, Column::Date, Column::Others];
 const NOTHING: &str = "-";
+
+type Count = fn(ReplyCounts) -> usize;
+
+const ODD_REPLIES: [(&str, Count); 5] = [
+    ("Cut off", |side| side.cut_off),
+    ("Unreadable", |side| side.unreadable),
+    ("Too long", |side| side.overflow),
+    ("Failed", |side| side.failed),
+    ("Plain digits", |side| side.plain_digits),
+];
+/// Odd replies get a table once a kind makes up one in so many of a side's requests.
+const ODD_ENOUGH: usize = 20;
 
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -34,9 +46,7 @@ impl fmt::Display for Results {
                 self.steps()
             )?;
         }
-        if let Some(odd) = self.odd_replies() {
-            write!(f, "\nReplies counted apart, before -> after\n{odd}")?;
-        }
+        self.write_odd_replies(f)?;
         self.warnings.iter().try_for_each(|warning| {
             writeln!(f, "\n{}", wrap(&format!("Warning: {}", warning.message), "  "))
         })
@@ -132,24 +142,33 @@ impl Results {
         })
     }
 
-    /// `None` if every reply was an ordinary one.
-    fn odd_replies(&self) -> Option<Grid> {
-        let counts = |row: &Row| {
-            [row.replies.before, row.replies.after].map(|side| {
-                [side.cut_off, side.unreadable, side.overflow, side.failed, side.plain_digits]
-            })
-        };
-        let header =
-            ["Perturbation", "Cut off", "Unreadable", "Too long", "Failed", "Plain digits"];
+    /// Nothing if there are none, a line if there are few, and else a table of those that occur.
+    fn write_odd_replies(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sides = || self.rows.iter().flat_map(|row| [row.replies.before, row.replies.after]);
+        let most = |count: Count| sides().map(count).max().unwrap_or(0);
+        let kinds: Vec<_> = ODD_REPLIES.into_iter().filter(|(_, count)| most(*count) > 0).collect();
+        let is_common =
+            |count: Count| sides().any(|side| count(side) * ODD_ENOUGH >= side.requests.max(1));
+        if kinds.is_empty() {
+            return Ok(());
+        }
+        if !kinds.iter().any(|(_, count)| is_common(*count)) {
+            let phrase =
+                |(name, count): &(&str, Count)| format!("{} {}", most(*count), name.to_lowercase());
+            let phrases = kinds.iter().map(phrase).collect::<Vec<_>>().join(", ");
+            return writeln!(f, "\nReplies counted apart: at most {phrases} on a side of any row.");
+        }
+        let header: Vec<_> =
+            ["Perturbation"].into_iter().chain(kinds.iter().map(|k| k.0)).collect();
         let grid = self.grid(&header, |grid, _, form| {
-            for row in self.rows_in(form) {
-                let [before, after] = counts(row);
-                let cells =
-                    before.into_iter().zip(after).map(|(old, new)| format!("{old} -> {new}"));
-                grid.push([row.perturbation.to_string()].into_iter().chain(cells));
+            for Row { perturbation, replies, .. } in self.rows_in(form) {
+                let cell = |(_, count): &(&str, Count)| {
+                    format!("{} -> {}", count(replies.before), count(replies.after))
+                };
+                grid.push([perturbation.to_string()].into_iter().chain(kinds.iter().map(cell)));
             }
         });
-        self.rows.iter().any(|row| counts(row) != [[0; 5]; 2]).then_some(grid)
+        write!(f, "\nReplies counted apart, before -> after\n{grid}")
     }
 }
 

@@ -1,6 +1,6 @@
 //! `run.json`: what a run was asked to do.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -20,24 +20,27 @@ use crate::model::Identity;
 use crate::prompt::PromptSource;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Manifest {
-    pub format: u32,
+pub(crate) struct Manifest {
+    pub(crate) format: u32,
     /// The version of numprobe.
-    pub version: String,
-    pub data: Source,
-    pub model: Identity,
-    pub prompt: PromptSource,
-    pub settings: Settings,
+    pub(crate) version: String,
+    pub(crate) data: Source,
+    pub(crate) model: Identity,
+    pub(crate) prompt: PromptSource,
+    pub(crate) settings: Settings,
 }
 
 /// The dataset, whole: before any sample or shard is taken.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Source {
+pub(crate) struct Source {
     /// As the user gave it.
-    pub name: String,
+    pub(crate) name: String,
+    /// The flags that it was read with, by their names.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) reading: BTreeMap<String, String>,
     /// Of the items, so the same whatever their order and the file's layout.
-    pub hash: String,
-    pub items: usize,
+    pub(crate) hash: String,
+    pub(crate) items: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -12,8 +12,9 @@ use std::path::Path;
 use numprobe_core::Error;
 
 pub(crate) use folder::{Folder, default_folder, earlier_replies, lent_replies};
-pub use manifest::{Manifest, Settings, Shard, Source};
-pub use record::{Attempt, Draw, Graded, Kept, Marks, Outcome, Pair, Record};
+pub(crate) use manifest::{Manifest, Source};
+pub use manifest::{Settings, Shard};
+pub(crate) use record::{Attempt, Draw, Graded, Kept, Marks, Outcome, Pair, Record};
 pub(crate) use replies::{Key, Log, Replies};
 pub use stored::Run;
 

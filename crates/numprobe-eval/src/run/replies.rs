@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use numprobe_core::answerer::Reply;
@@ -12,6 +12,7 @@ use numprobe_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{REPLIES, unreadable, unwritable};
+use crate::model::Again;
 
 /// The most that a power cut can take. A killed process loses nothing that it has written.
 const SYNC_EVERY: Duration = Duration::from_secs(10);
@@ -38,14 +39,15 @@ struct Place {
     offset: u64,
     length: u32,
     failed: bool,
+    overflowed: bool,
 }
 
 /// An index of the file. The texts stay on disk, however long and many they are.
 pub(crate) struct Replies {
     path: PathBuf,
     file: Mutex<File>,
-    places: HashMap<Key, Place>,
-    /// Where the last whole line ends.
+    places: Mutex<HashMap<Key, Place>>,
+    /// Where the last whole line ended when the file was read.
     end: u64,
     /// Whole lines that could not be read. Their requests count as never asked.
     pub(crate) damaged: usize,
@@ -60,11 +62,11 @@ impl Replies {
     fn index(path: &Path, file: File) -> io::Result<Self> {
         let mut lines = BufReader::new(file.try_clone()?);
         let (path, file) = (path.to_owned(), Mutex::new(file));
-        let mut replies = Self { path, file, places: HashMap::new(), end: 0, damaged: 0 };
+        let mut replies = Self { path, file, places: Mutex::default(), end: 0, damaged: 0 };
         let mut bytes = Vec::new();
         while lines.read_until(b'\n', &mut bytes)? > 0 && bytes.ends_with(b"\n") {
             let line = serde_json::from_slice::<Line>(&bytes).ok();
-            if line.and_then(|line| replies.remember(&line, bytes.len())).is_none() {
+            if line.and_then(|line| replies.remember(&line, replies.end, bytes.len())).is_none() {
                 replies.damaged += 1;
             }
             replies.end += bytes.len() as u64;
@@ -73,32 +75,36 @@ impl Replies {
         Ok(replies)
     }
 
-    fn remember(&mut self, line: &Line, length: usize) -> Option<()> {
+    fn remember(&self, line: &Line, offset: u64, length: usize) -> Option<()> {
         let failed = matches!(line.reply, Reply::Failed(_));
-        let place = Place { offset: self.end, length: length.try_into().ok()?, failed };
-        let known = self.places.entry(Key::of(&line.id)?).or_insert(place);
+        let overflowed = matches!(line.reply, Reply::Overflow(_));
+        let place = Place { offset, length: length.try_into().ok()?, failed, overflowed };
+        let mut places = locked(&self.places);
+        let known = places.entry(Key::of(&line.id)?).or_insert(place);
         if !failed {
             *known = place;
         }
         Some(())
     }
 
-    /// Whether asking again is needless.
-    pub(crate) fn is_settled(&self, key: Key) -> bool {
-        self.places.get(&key).is_some_and(|place| !place.failed)
+    /// Whether the request ended in a way that asking again would not mend.
+    pub(crate) fn is_settled(&self, key: Key, again: Again) -> bool {
+        let may_mend = |place: &Place| place.failed || place.overflowed && again != Again::Failed;
+        locked(&self.places).get(&key).is_some_and(|place| !may_mend(place))
     }
 
     pub(crate) fn any_settled(&self) -> bool {
-        self.places.values().any(|place| !place.failed)
+        locked(&self.places).values().any(|place| !place.failed)
     }
 
     pub(crate) fn get(&self, id: &str) -> Result<Option<Reply>> {
-        let Some(place) = Key::of(id).and_then(|key| self.places.get(&key)) else {
+        let Some(place) = Key::of(id).and_then(|key| locked(&self.places).get(&key).copied())
+        else {
             return Ok(None);
         };
         let read = || {
             let mut bytes = vec![0; place.length as usize];
-            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut file = locked(&self.file);
             file.seek(SeekFrom::Start(place.offset))?;
             file.read_exact(&mut bytes)?;
             drop(file);
@@ -108,10 +114,15 @@ impl Replies {
     }
 }
 
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The replies of the run in progress.
 pub(crate) struct Log {
-    pub(crate) replies: Replies,
+    pub(crate) replies: Arc<Replies>,
     appender: File,
+    end: u64,
     synced: Instant,
 }
 
@@ -124,7 +135,7 @@ impl Log {
         // A line torn by a crash or a full disk must not run into the next one.
         let trim = || File::options().write(true).open(&path)?.set_len(replies.end);
         trim().map_err(unwritable(&path))?;
-        Ok(Self { replies, appender, synced: Instant::now() })
+        Ok(Self { end: replies.end, replies: Arc::new(replies), appender, synced: Instant::now() })
     }
 
     pub(crate) fn append(&mut self, id: &str, reply: Reply) -> Result<()> {
@@ -132,8 +143,8 @@ impl Log {
         let mut bytes = serde_json::to_vec(&line).map_err(Error::new)?;
         bytes.push(b'\n');
         self.appender.write_all(&bytes).map_err(unwritable(&self.replies.path))?;
-        self.replies.remember(&line, bytes.len());
-        self.replies.end += bytes.len() as u64;
+        self.replies.remember(&line, self.end, bytes.len());
+        self.end += bytes.len() as u64;
         if self.synced.elapsed() >= SYNC_EVERY { self.sync() } else { Ok(()) }
     }
 

@@ -18,13 +18,13 @@ use crate::results::Results;
 #[derive(Debug)]
 pub struct Run {
     /// Of merged shards, the one that the unsharded run would have.
-    pub manifest: Manifest,
-    pub folders: Vec<PathBuf>,
+    pub(crate) manifest: Manifest,
+    pub(crate) folders: Vec<PathBuf>,
 }
 
 impl Run {
     /// One folder as it is, even if it is only a shard.
-    pub fn open(folder: &Path) -> Result<Self> {
+    fn open(folder: &Path) -> Result<Self> {
         let manifest = Manifest::read(folder)?;
         if !folder.join(OUTCOMES).exists() {
             return Err(Error::new(format_args!(
@@ -64,7 +64,7 @@ impl Run {
     }
 
     /// Calls `visit` for each item. Those of one group come together, in no other fixed order.
-    pub fn each_record(&self, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+    pub(crate) fn each_record(&self, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
         for folder in &self.folders {
             let path = folder.join(OUTCOMES);
             let file = File::open(&path).map_err(unreadable(&path))?;
@@ -92,7 +92,7 @@ impl Run {
         }
     }
 
-    /// The figures. To take them in a pass of your own, give each record to a [`Tally`].
+    /// The figures.
     pub fn results(&self) -> Result<Results> {
         let mut tally = Tally::new(&self.manifest.settings);
         self.each_record(|record| tally.add(&record))?;
@@ -100,7 +100,7 @@ impl Run {
     }
 
     /// What `keep` makes of the replies to the requests with these ids, which may each be large.
-    pub fn replies<T>(
+    pub(crate) fn replies<T>(
         &self,
         ids: &HashSet<&str>,
         keep: fn(Reply) -> T,

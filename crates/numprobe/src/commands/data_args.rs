@@ -1,17 +1,12 @@
 //! The flags that say how to read `DATA`, for every command that takes it.
 
-use std::io;
-use std::path::Path;
+use std::str::FromStr;
 
-use anyhow::bail;
 use clap::Args;
-use numprobe_core::data::{
-    self, ByteSize, Columns, Dataset, DecimalMark, Encoding, Item, ReadOptions,
-};
-use numprobe_core::form::Form;
-use numprobe_eval::datasets::{NAMED_DATASETS, NamedDataset};
+use numprobe_core::data::{ByteSize, DecimalMark, Encoding, Item};
+use numprobe_eval::progress::warn;
 
-const SAMPLE: &[u8] = include_bytes!("../../data/sample.jsonl");
+use crate::{Data, ReadOptions};
 
 const HEADING: &str = "Reading data";
 
@@ -38,63 +33,44 @@ pub(crate) struct DataArgs {
     derivation_column: Option<String>,
 
     /// The encoding of a file that is not Unicode, such as windows-1251 or shift_jis
-    #[arg(long, help_heading = HEADING, value_name = "NAME")]
-    encoding: Option<Encoding>,
+    #[arg(long, help_heading = HEADING, value_name = "NAME", value_parser = valid::<Encoding>)]
+    encoding: Option<String>,
 
     /// Whether answers write one and a half as 1.5 or as 1,5
     #[arg(long, help_heading = HEADING, value_name = "point|comma")]
-    decimal_mark: Option<DecimalMark>,
+    #[arg(value_parser = valid::<DecimalMark>)]
+    decimal_mark: Option<String>,
 
-    /// The most that a dataset may hold after decompression
-    #[arg(long, help_heading = HEADING, value_name = "SIZE", default_value = "2GB")]
-    max_size: ByteSize,
+    /// The most that a dataset may hold after decompression [default: 2GB]
+    #[arg(long, help_heading = HEADING, value_name = "SIZE", value_parser = valid::<ByteSize>)]
+    max_size: Option<String>,
 }
 
 impl DataArgs {
     /// The items of `source`, whose numbers must be readable: not rewritten in a surface form.
     pub(crate) fn load(&self, source: &str) -> anyhow::Result<Vec<Item>> {
-        let dataset = self.read(source)?;
-        if !matches!(dataset.form, Form::Original | Form::Plain | Form::Grouped) {
-            bail!(
-                "{source}: its numbers are written in the form {}, so they would be misread; use \
-                 a file that was written without --form",
-                dataset.form
-            );
-        }
-        Ok(dataset.items)
+        Ok(self.read(source)?.into_items()?)
     }
 
-    /// Reads a file, `-`, `sample` or a named dataset, and prints the warnings. A file that has
-    /// a dataset's name comes first.
-    pub(crate) fn read(&self, source: &str) -> anyhow::Result<Dataset> {
-        let (path, options) = (Path::new(source), self.options());
-        let is_file = path.metadata().is_ok_and(|found| !found.is_dir());
-        let dataset = match (source, NamedDataset::find(source)) {
-            ("-", _) => data::read_stream("standard input", io::stdin().lock(), &options)?,
-            ("sample", _) if !is_file => data::read_bytes(source, SAMPLE, &options)?,
-            (_, Some(named)) if !is_file => named.read(&options)?,
-            _ if path.is_dir() => bail!("{source}: this is a folder; name a file in it"),
-            _ if matches!(path.try_exists(), Ok(false)) => {
-                let names: Vec<_> = NAMED_DATASETS.iter().map(|dataset| dataset.name).collect();
-                bail!("{source}: no such file, and not one of sample, {}", names.join(", "));
-            }
-            _ => data::read(path, &options)?,
+    /// Reads a file, `-`, `sample` or a named dataset, and prints the warnings.
+    pub(crate) fn read(&self, source: &str) -> anyhow::Result<Data> {
+        let options = ReadOptions {
+            question_column: self.question_column.clone(),
+            answer_column: self.answer_column.clone(),
+            passage_column: self.passage_column.clone(),
+            id_column: self.id_column.clone(),
+            derivation_column: self.derivation_column.clone(),
+            encoding: self.encoding.clone(),
+            decimal_mark: self.decimal_mark.clone(),
+            max_size: self.max_size.clone(),
         };
-        for warning in &dataset.warnings {
-            eprintln!("warning: {warning}");
-        }
-        Ok(dataset)
+        let data = Data::open(source, &options)?;
+        data.warnings().iter().for_each(warn);
+        Ok(data)
     }
+}
 
-    fn options(&self) -> ReadOptions {
-        let columns = Columns {
-            id: self.id_column.clone(),
-            passage: self.passage_column.clone(),
-            question: self.question_column.clone(),
-            answer: self.answer_column.clone(),
-            derivation: self.derivation_column.clone(),
-        };
-        let Self { max_size, encoding, decimal_mark, .. } = *self;
-        ReadOptions { columns, max_size, encoding, decimal_mark }
-    }
+/// Keeps the text as it was given, so that a run can record it.
+fn valid<T: FromStr>(text: &str) -> Result<String, T::Err> {
+    text.parse::<T>().map(|_| text.to_owned())
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use clap::Parser;
 use numprobe_core::data::Item;
 use numprobe_eval::export::{Export, Exported, Format};
+use numprobe_eval::progress::say;
 use numprobe_eval::run::Settings;
 
 use super::data_args::DataArgs;
@@ -84,11 +85,9 @@ impl ExportArgs {
         };
         let names: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
         let place = if names.is_empty() { "standard output".into() } else { names.join(", ") };
-        eprintln!("Wrote {requests} requests{asked} to {place}.");
-        advice.inspect(|advice| eprintln!("{advice}"));
-        eprintln!(
-            "Then run `numprobe probe` with the same data and flags, and --model file:RESULTS."
-        );
+        say(format_args!("Wrote {requests} requests{asked} to {place}."));
+        advice.into_iter().for_each(say);
+        say("Then run `numprobe probe` with the same data and flags, and --model file:RESULTS.");
         Ok(())
     }
 }

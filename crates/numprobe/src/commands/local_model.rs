@@ -1,12 +1,12 @@
 //! `--model hf:NAME`.
 
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use numprobe_core::Result;
 use numprobe_core::answerer::{Answerer, Reply, Request};
 use numprobe_eval::hub;
 use numprobe_eval::model::{Identity, Model};
+use numprobe_eval::progress::say;
 use numprobe_nn::{LocalModel, Options};
 
 /// Fetches the files now, since they are part of the identity, and loads them for the first request.
@@ -14,7 +14,7 @@ pub(super) fn model(
     identity: Identity,
     name: &str,
     max_new_tokens: Option<NonZeroUsize>,
-) -> Result<Model> {
+) -> Result<Model<'static>> {
     let folder = hub::resolve(name, &LocalModel::check)?;
     let mut options = Options::default();
     options.max_new_tokens = max_new_tokens.unwrap_or(options.max_new_tokens);
@@ -35,12 +35,11 @@ impl Answerer for Noting {
     ) -> Result<()> {
         self.0.answer(requests, deliver)?;
         if let Some((length, count)) = self.0.take_long_prompts() {
-            let _ = writeln!(
-                io::stderr(),
+            say(format_args!(
                 "note: the model was trained on {length} tokens at most; {count} of {} prompts \
                  had more, and were read in full",
                 requests.len()
-            );
+            ));
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod asking_args;
 mod audit;
 mod data_args;
 mod export_args;
@@ -17,13 +18,43 @@ mod score;
 mod server_args;
 mod stats;
 
+use std::io;
+use std::process::ExitCode;
+
 use clap::{Parser, Subcommand};
 use numprobe_core::form::Form;
+use numprobe_eval::progress::say;
+
+pub(crate) use self::model_args::ModelArgs;
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    match Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => match error.downcast::<clap::Error>() {
+            Ok(usage) => usage.exit(),
+            Err(error) => {
+                say(format_args!("error: {error:#}"));
+                ExitCode::FAILURE
+            }
+        },
+    }
+}
+
+/// A reader such as `head` has seen enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let direct = cause.downcast_ref::<io::Error>().map(io::Error::kind);
+        let in_json = || cause.downcast_ref::<serde_json::Error>()?.io_error_kind();
+        direct.or_else(in_json) == Some(io::ErrorKind::BrokenPipe)
+    })
+}
 
 /// Tells whether a question-answering model computes, or has only seen that number.
 #[derive(Parser)]
 #[command(name = "numprobe", version)]
-pub(crate) struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -47,7 +78,7 @@ enum Command {
 }
 
 impl Cli {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
+    fn run(self) -> anyhow::Result<()> {
         match self.command {
             Command::Probe(args) => args.run(),
             Command::Perturb(args) => args.run(),

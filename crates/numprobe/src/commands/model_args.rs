@@ -3,15 +3,19 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use clap::Args;
+use clap::Parser;
 use clap::error::ErrorKind;
+use numprobe_core::Error;
 use numprobe_eval::command::Program;
 use numprobe_eval::model::{Identity, Model};
 use numprobe_eval::{openai, recorded};
 
 use super::server_args::ServerArgs;
 
-#[derive(Args)]
+/// A much longer timeout would overflow the clock.
+const FOR_EVER: Duration = Duration::from_secs(1 << 30);
+
+#[derive(Parser)]
 #[command(next_help_heading = "Model")]
 pub(crate) struct ModelArgs {
     /// hf:NAME or hf:DIR (run in process), openai:NAME (a server), 'cmd:PROGRAM ARGS' (your own
@@ -36,8 +40,19 @@ pub(crate) struct ModelArgs {
 }
 
 impl ModelArgs {
+    /// The library's way in, which so has the commands' defaults and can reuse their replies.
+    pub(crate) fn model_from(flags: impl Iterator<Item = String>) -> Result<Model<'static>, Error> {
+        let args = Self::try_parse_from(std::iter::once("numprobe".to_owned()).chain(flags));
+        args.map_err(anyhow::Error::from).and_then(|args| args.model()).map_err(|error| {
+            let text = error.to_string();
+            // Clap puts a label before its message, and advice for a shell after it.
+            let message = text.strip_prefix("error: ").and_then(|rest| rest.lines().next());
+            Error::new(message.unwrap_or(&text))
+        })
+    }
+
     /// An `hf:` model is fetched here. Nothing is loaded, started or asked until the first request.
-    pub(crate) fn model(&self) -> anyhow::Result<Model> {
+    pub(super) fn model(&self) -> anyhow::Result<Model<'static>> {
         let identity = Identity::new(&self.model);
         match self.model.split_once(':') {
             #[cfg(feature = "nn")]
@@ -73,5 +88,6 @@ fn wrong_model(cause: impl std::fmt::Display) -> anyhow::Error {
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("it must be a positive number of seconds")
+    let duration = duration.filter(|duration| !duration.is_zero());
+    duration.map(|time| time.min(FOR_EVER)).ok_or("it must be a positive number of seconds")
 }

@@ -9,6 +9,8 @@ use clap::ColorChoice;
 use numprobe_core::output::printable;
 use numprobe_core::tag::{Kind, Piece, Pieces};
 
+use crate::text::in_code_points;
+
 /// Each kind with the terminal's code for its style. Those that may move are bold and underlined.
 const STYLES: [(Kind, &str); 7] = [
     (Kind::Cardinal, "1;4;33"),
@@ -73,19 +75,13 @@ impl Args {
 
 /// `offset` counts the code points before the piece, and then those up to its end.
 fn write_json(piece: &Piece, offset: &mut usize, out: &mut impl Write) -> io::Result<()> {
-    let mut counted = 0;
-    let mut offset_of = |byte| {
-        *offset += piece.text[counted..byte].chars().count();
-        counted = byte;
-        *offset
-    };
-    for mention in &piece.mentions {
-        let (start, end) = (offset_of(mention.span.start), offset_of(mention.span.end));
+    for (span, mention) in in_code_points(piece.text, &piece.mentions, *offset) {
+        let (start, end) = (span.start, span.end);
         write!(out, r#"{{"start":{start},"end":{end},"text":"#)?;
         serde_json::to_writer(&mut *out, &piece.text[mention.span.clone()])?;
         writeln!(out, r#","kind":"{}","value":"{}"}}"#, mention.kind.name(), mention.value)?;
     }
-    offset_of(piece.text.len());
+    *offset += piece.text.chars().count();
     Ok(())
 }
 

@@ -7,9 +7,7 @@ use numprobe_eval::predict::predict;
 use numprobe_eval::progress::Progress;
 use serde_json::{Map, json};
 
-use super::data_args::DataArgs;
-use super::model_args::ModelArgs;
-use super::prompt_args::PromptArgs;
+use super::asking_args::AskingArgs;
 
 /// Prints a model's replies to a dataset, as a JSON object from id to answer for `score`
 #[derive(clap::Args)]
@@ -26,23 +24,16 @@ pub(crate) struct Args {
     form: Form,
 
     #[command(flatten)]
-    model: ModelArgs,
-
-    #[command(flatten)]
-    prompt: PromptArgs,
-
-    #[command(flatten)]
-    reading: DataArgs,
+    asking: AskingArgs,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let prompt = self.prompt.prompt(&self.reading)?;
-        let items = self.reading.load(&self.data)?;
-        let mut model = self.model.model()?;
+        let (prompt, data, mut model) = self.asking.open(&self.data)?;
+        let items = data.items()?;
         let mut progress = Progress::default();
         let asked =
-            predict(&items, &mut model, &prompt, self.form, &mut |event| progress.show(event))?;
+            predict(items, &mut model, &prompt, self.form, &mut |event| progress.show(event))?;
         let (mut answers, mut missing) = (Map::new(), 0);
         for (item, reply) in items.iter().zip(asked.replies) {
             let answer = match reply {

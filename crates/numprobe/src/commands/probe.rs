@@ -6,13 +6,11 @@ use anyhow::{Result, bail, ensure};
 use numprobe_core::form::Form;
 use numprobe_core::perturb::{GoldRule, Perturbation};
 use numprobe_eval::probe::{Finished, Probe};
-use numprobe_eval::progress::{Event, Progress};
+use numprobe_eval::progress::{Progress, say, warn};
 use numprobe_eval::results::Results;
 use numprobe_eval::run::{REPORT, Settings, Shard};
 
-use super::data_args::DataArgs;
-use super::model_args::ModelArgs;
-use super::prompt_args::PromptArgs;
+use super::asking_args::AskingArgs;
 
 /// Changes a dataset's numbers, asks a model before and after, and shows what was lost
 ///
@@ -78,25 +76,20 @@ pub(crate) struct Args {
     json: bool,
 
     #[command(flatten)]
-    model: ModelArgs,
-
-    #[command(flatten)]
-    prompt: PromptArgs,
-
-    #[command(flatten)]
-    reading: DataArgs,
+    asking: AskingArgs,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let Self { perturb: perturbations, form: forms, gold, seed, repeats, limit, shard, .. } =
             self;
+        let (prompt, data, model) = self.asking.open(&self.data)?;
         let probe = Probe {
-            // In this order, so that a mistyped file is noticed before a model is fetched.
-            prompt: self.prompt.prompt(&self.reading)?,
-            items: self.reading.load(&self.data)?,
-            model: self.model.model()?,
             data: self.data,
+            reading: data.flags.clone(),
+            items: data.into_items()?,
+            model,
+            prompt,
             settings: Settings { perturbations, forms, gold, seed, repeats, limit, shard },
             out: self.out,
             reuse: self.reuse,
@@ -105,12 +98,12 @@ impl Args {
             return print(&probe.dry_run()?, self.json);
         }
         let mut progress = Progress::default();
-        let Finished { run, results } = probe.run(&mut |event| progress.show(event))?;
+        let Finished { folder, results } = probe.run(&mut |event| progress.show(event))?;
         let printed = print(&results, self.json);
-        for warning in results.warnings.iter().filter(|_| self.json) {
-            progress.show(Event::Warning(&warning.message))?;
+        if self.json {
+            results.warnings.iter().for_each(|warning| warn(&warning.message));
         }
-        progress.show(Event::Reported(&run.folders[0].join(REPORT)))?;
+        say(format_args!("\nThe report is {}", folder.join(REPORT).display()));
         // A closed pipe counts as success, so it must not get ahead of the gate.
         gate(&results, self.fail_below).and(printed)
     }

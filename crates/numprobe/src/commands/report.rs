@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::ValueEnum;
 use clap::error::ErrorKind;
-use numprobe_core::output::{printable, write_atomically};
+use numprobe_core::output::write_atomically;
+use numprobe_eval::progress::say;
 use numprobe_eval::report::{Export, Report};
 use numprobe_eval::run::{REPORT, Run};
 
@@ -70,7 +71,8 @@ impl Args {
         match self.out.as_deref().or(default).filter(|path| *path != "-") {
             Some(path) => {
                 write_atomically(path, text.as_bytes())?;
-                Ok(writeln!(io::stderr(), "Wrote {}", printable(&path.to_string_lossy()))?)
+                say(format_args!("Wrote {}", path.display()));
+                Ok(())
             }
             None => Ok(io::stdout().write_all(text.as_bytes())?),
         }

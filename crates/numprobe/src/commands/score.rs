@@ -1,20 +1,17 @@
 //! `numprobe score`: a file of predictions against its gold answers.
 
-use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use numprobe_core::data::{self, Entry};
+use clap::builder::PossibleValue;
+use numprobe_core::data::read_predictions;
 use numprobe_core::form::Form;
 use numprobe_core::output::AtomicFile;
-use numprobe_core::score::{self, Means, Score, Summary};
-use rayon::prelude::*;
-use serde_json::json;
+use numprobe_eval::progress::warn;
 
 use super::data_args::DataArgs;
 use super::recode::form_parser;
-
-type Predictions = HashMap<String, Vec<String>>;
+use crate::{ItemScore, Means, ScoreOptions, Scored};
 
 /// Score predictions, in all and by type of answer
 #[derive(clap::Args)]
@@ -27,8 +24,8 @@ pub(crate) struct Args {
     #[arg(value_name = "PRED")]
     predictions: PathBuf,
     /// How to compare a prediction with its gold
-    #[arg(long, value_enum, default_value_t)]
-    metric: Metric,
+    #[arg(long, default_value_t = ScoreOptions::default().metric, value_parser = metrics())]
+    metric: String,
     /// The form to decode the predictions from [default: the one that GOLD was written in]
     #[arg(long, value_parser = form_parser())]
     form: Option<Form>,
@@ -42,93 +39,52 @@ pub(crate) struct Args {
     data: DataArgs,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Metric {
-    /// DROP's EM and F1 on each prediction as it stands, for comparing with published figures
-    #[default]
-    Official,
-    /// Take the answer out of a free-form reply, and compare values exactly
-    Exact,
+fn metrics() -> [PossibleValue; 2] {
+    [
+        PossibleValue::new("official").help(
+            "DROP's EM and F1 on each prediction as it stands, for comparing with published figures",
+        ),
+        PossibleValue::new("exact")
+            .help("Take the answer out of a free-form reply, and compare values exactly"),
+    ]
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
-        let dataset = self.data.read(&self.gold)?;
-        let predictions = data::read_predictions(&self.predictions)?;
-        let entries: Vec<_> = dataset.entries().collect();
-        self.warn_of_unmatched(&entries, &predictions);
-        let form = self.form.unwrap_or(dataset.form);
-        let score = |entry| self.metric.score(entry, prediction(entry, &predictions), form);
-        let scores: Vec<_> = entries.par_iter().map(score).collect();
-        if let Some(path) = &self.per_item {
-            write_items(path, &entries, &scores)?;
+        let data = self.data.read(&self.gold)?;
+        let form = self.form.map(|form| form.to_string());
+        let options = ScoreOptions { metric: self.metric, form };
+        let scored = crate::score(&data, &read_predictions(&self.predictions)?, &options)?;
+        for warning in &scored.warnings {
+            warn(format_args!("{}: {warning}", self.predictions.display()));
         }
-        let (summary, mut out) = (Summary::new(&scores), io::stdout().lock());
+        if let Some(path) = &self.per_item {
+            write_items(path, &scored.items)?;
+        }
+        let mut out = io::stdout().lock();
         if self.json {
-            serde_json::to_writer(&mut out, &summary)?;
+            serde_json::to_writer(&mut out, &scored)?;
             Ok(writeln!(out)?)
         } else {
-            Ok(write_table(&summary, self.metric, &mut out)?)
-        }
-    }
-
-    fn warn_of_unmatched(&self, entries: &[Entry], predictions: &Predictions) {
-        let name = self.predictions.display();
-        let missing: Vec<_> =
-            entries.iter().filter(|e| prediction(e, predictions).is_none()).collect();
-        if let [first, ..] = missing[..] {
-            let (count, all, id) = (missing.len(), entries.len(), first.id);
-            eprintln!(
-                "warning: {name}: no prediction for {count} of {all} questions, which score 0; the first is {id:?}"
-            );
-        }
-        let known: HashSet<_> = entries.iter().flat_map(|e| [e.id, e.written_id]).collect();
-        let surplus = || predictions.keys().filter(|id| !known.contains(id.as_str()));
-        if let Some(id) = surplus().min() {
-            let (count, all) = (surplus().count(), predictions.len());
-            eprintln!(
-                "warning: {name}: no question for {count} of {all} predictions, which are ignored; one is {id:?}"
-            );
+            Ok(write_table(&scored, &options.metric, &mut out)?)
         }
     }
 }
 
-/// Two questions that the file gave one id share its prediction, as in the official script.
-fn prediction<'a>(entry: &Entry, predictions: &'a Predictions) -> Option<&'a [String]> {
-    predictions.get(entry.id).or_else(|| predictions.get(entry.written_id)).map(Vec::as_slice)
-}
-
-impl Metric {
-    fn score(self, entry: &Entry, prediction: Option<&[String]>, form: Form) -> Score {
-        let Entry { answers, rounding, main_type: answer_type, .. } = *entry;
-        match (self, prediction.filter(|_| !answers.is_empty())) {
-            (_, None) => Score { em: 0.0, f1: 0.0, answer_type },
-            (Self::Official, Some(prediction)) => score::official(prediction, form, answers),
-            (Self::Exact, Some(reply)) => {
-                let judgement = score::judge(reply, form, answers, rounding);
-                Score { em: judgement.exact.into(), f1: judgement.f1, answer_type }
-            }
-        }
-    }
-}
-
-fn write_items(path: &Path, entries: &[Entry], scores: &[Score]) -> anyhow::Result<()> {
+fn write_items(path: &Path, items: &[ItemScore]) -> anyhow::Result<()> {
     let mut file = AtomicFile::create(path)?;
-    for (entry, Score { em, f1, answer_type }) in entries.iter().zip(scores) {
-        writeln!(file, "{}", json!({"id": entry.id, "em": em, "f1": f1, "type": answer_type}))?;
+    for item in items {
+        writeln!(file, "{}", serde_json::to_string(item)?)?;
     }
     Ok(file.commit()?)
 }
 
-fn write_table(summary: &Summary, metric: Metric, out: &mut impl Write) -> io::Result<()> {
-    let matched = match metric {
-        Metric::Official => "EM",
-        Metric::Exact => "exact",
-    };
+fn write_table(scored: &Scored, metric: &str, out: &mut impl Write) -> io::Result<()> {
+    let matched = if metric == "official" { "EM" } else { metric };
     writeln!(out, "{:<7}{:>10}{matched:>9}{:>9}", "type", "questions", "F1")?;
-    let types =
-        summary.by_type.iter().map(|(name, means)| (format!("{name:?}").to_lowercase(), means));
-    for (name, Means { count, em, f1, .. }) in types.chain([("all".to_owned(), &summary.all)]) {
+    let mut types: Vec<_> = scored.by_type.iter().map(|(name, means)| (&**name, means)).collect();
+    types.sort_by_key(|(name, _)| *name != "number");
+    for (name, Means { count, em, f1 }) in types.into_iter().chain([("all", &scored.all)]) {
         writeln!(out, "{name:<7}{count:>10}{em:>9.2}{f1:>9.2}")?;
     }
     Ok(())

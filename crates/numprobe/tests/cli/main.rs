@@ -1,5 +1,6 @@
 //! Tests of the built command, as a user runs it.
 
+mod api;
 mod data;
 mod exports;
 mod forms;

@@ -165,6 +165,9 @@ fn cut_off_replies_and_long_prompts_are_told_apart() {
     assert_eq!(ended.json()["rows"][0]["all"]["before"]["exact"].as_f64(), Some(100.0));
     let replies = sandbox.read("run/replies.jsonl");
     assert_eq!(["cut_off", "overflow"].map(|kind| replies.matches(kind).count()), [1, 2]);
+    // The server may have been given a longer context, so those two are asked again.
+    probe(&sandbox, &server.host, &[]).ok();
+    assert_eq!((server.seen().len(), sandbox.read("run/replies.jsonl")), (12, replies));
 }
 
 #[test]

@@ -96,7 +96,7 @@ pub(crate) fn needed<T>(what: &str, found: Option<T>) -> Option<T> {
     if found.is_none() {
         assert!(std::env::var_os("CI").is_none(), "{what} is missing");
         // Not `eprintln!`, which the test runner hides.
-        writeln!(std::io::stderr(), "skipped: {what} is missing").unwrap();
+        std::io::stderr().write_all(format!("skipped: {what} is missing\n").as_bytes()).unwrap();
     }
     found
 }

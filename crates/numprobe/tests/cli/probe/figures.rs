@@ -123,6 +123,23 @@ fn cut_off_and_overflowing_replies_are_counted_apart() {
 }
 
 #[test]
+fn odd_replies_get_a_line_when_few_and_a_table_when_many() {
+    let Some(farms) = Farms::new() else { return };
+    let table = |cut_off: usize| {
+        let odd = farms
+            .asked()
+            .into_iter()
+            .take(cut_off)
+            .map(|request| format!("{}\n", json!({"id": request["id"], "cut_off": "7 and"})));
+        farms.write("run/replies.jsonl", odd.collect::<String>());
+        farms.probe("right", "--perturb factor:10 --out run").ok()
+    };
+    assert!(!farms.probe("right", "--perturb factor:10 --out run").ok().contains("apart"));
+    assert!(table(1).contains("apart: at most 1 cut off on a side"));
+    assert!(table(20).contains("apart, before -> after\n  Perturbation   Cut off\n"));
+}
+
+#[test]
 fn the_table_warns_of_unreadable_replies_and_of_too_few_items() {
     let Some(farms) = Farms::new() else { return };
     let table = farms.probe("mute", "--limit 5").ok();

@@ -1,0 +1,142 @@
+//! A dataset with its numbers changed.
+
+use numprobe_core::form::Form;
+use numprobe_core::perturb::{GoldRule, Layout, Settings, write_dataset};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Data, Error, Result};
+
+/// For [`perturb`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PerturbOptions {
+    /// `derived`, the default, recomputes each answer or refuses the item; `paper` perturbs it
+    /// like the text.
+    pub gold: String,
+    /// Decides the digits that `resample` and `digits:+K` draw.
+    pub seed: u64,
+    /// How the passage and the question write their numbers. Answers stay plain.
+    pub form: String,
+}
+
+impl Default for PerturbOptions {
+    fn default() -> Self {
+        Self { gold: GoldRule::default().to_string(), seed: 0, form: Form::default().to_string() }
+    }
+}
+
+/// Each item is in one list or the other, in the dataset's order.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Perturbed {
+    /// The items whose new answer is known.
+    pub kept: Vec<Variant>,
+    /// The others.
+    pub refused: Vec<Refusal>,
+}
+
+/// A perturbed item. It serializes as a line of `perturb --format jsonl`, which is valid data.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Variant {
+    format: u32,
+    /// The item's own.
+    pub id: String,
+    /// Shared by the items of one passage.
+    pub group: String,
+    /// As asked for, like the three fields after it.
+    pub perturbation: String,
+    /// The gold rule.
+    pub gold: String,
+    /// The seed.
+    pub seed: u64,
+    /// The form of the passage and the question.
+    pub form: String,
+    /// Empty where there is none.
+    pub passage: String,
+    /// The new question.
+    pub question: String,
+    /// The accepted answers, the main one first, each as its spans.
+    pub answers: Vec<Vec<String>>,
+    /// Those of the original, less any that could not be carried over.
+    pub original_answers: Vec<Vec<String>>,
+    /// `number`, `date`, `span` or `spans`.
+    #[serde(rename = "type")]
+    pub answer_type: String,
+    /// Where the answer is rounded: the true value to this many places, or more, is right.
+    pub decimals: Option<u32>,
+    unrounded: Option<String>,
+    /// What moved: `operands`, `context` or `none`. `None` under the paper's rule.
+    pub effect: Option<String>,
+    /// How the answer follows from the new numbers, such as `145 - 120`.
+    pub derivation: Option<String>,
+    /// What the question asks for, such as `difference`.
+    pub operation: Option<String>,
+    /// Applied to the original, they give the new text before any form.
+    pub edits: Vec<Edit>,
+}
+
+/// One rewritten number.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Edit {
+    /// `passage` or `question`.
+    pub field: String,
+    /// In code points of the original text.
+    pub start: usize,
+    /// Just past the last code point replaced.
+    pub end: usize,
+    /// The text that was there.
+    pub old: String,
+    /// The text in its place.
+    pub new: String,
+    /// As in a [`Mention`](crate::Mention).
+    pub kind: String,
+}
+
+/// An item that has no variant.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The item's own.
+    pub id: String,
+    /// Such as `no_derivation` or `ambiguous`.
+    pub reason: String,
+    /// The reason in words.
+    pub message: String,
+}
+
+/// Changes the numbers of `data` and works out the new answers. `perturbation` is `none`, `add:N`,
+/// `factor:N`, `resample` or `digits:+K`.
+///
+/// ```
+/// let data = numprobe::Data::parse(
+///     r#"{"passage": "Ada keeps 45 hens and 20 ducks.",
+///         "question": "How many more hens than ducks does she keep?", "answer": 25}"#,
+///     &Default::default(),
+/// )?;
+/// let variant = &numprobe::perturb(&data, "add:100", &Default::default())?.kept[0];
+/// assert_eq!(variant.passage, "Ada keeps 145 hens and 120 ducks.");
+/// assert_eq!(variant.answers, [["25"]]);
+/// # Ok::<(), numprobe::Error>(())
+/// ```
+pub fn perturb(data: &Data, perturbation: &str, options: &PerturbOptions) -> Result<Perturbed> {
+    let settings = Settings {
+        perturbation: perturbation.parse()?,
+        gold: options.gold.parse()?,
+        seed: options.seed,
+        form: options.form.parse()?,
+    };
+    // Read back from what the command writes, so that the two cannot differ.
+    let (mut kept, mut refused) = (Vec::new(), Vec::new());
+    write_dataset(data.items()?, &settings, Layout::JsonLines, &mut kept)
+        .and_then(|items| items.iter().try_for_each(|item| item.write_line(&mut refused)))
+        .map_err(Error::new)?;
+    Ok(Perturbed { kept: records(&kept)?, refused: records(&refused)? })
+}
+
+fn records<T: DeserializeOwned>(lines: &[u8]) -> Result<Vec<T>> {
+    let records = serde_json::Deserializer::from_slice(lines).into_iter();
+    records.map(|record| record.map_err(Error::new)).collect()
+}
