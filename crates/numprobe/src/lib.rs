@@ -39,6 +39,7 @@ mod score;
 mod text;
 
 pub use numprobe_core::answerer::{Reply, Request};
+pub use numprobe_core::score::Means;
 pub use numprobe_core::{Error, Result};
 pub use numprobe_eval::results::{Comparison, Scores};
 
@@ -49,5 +50,5 @@ pub use self::data::{Data, ReadOptions};
 pub use self::model::{Answerer, Model, ModelOptions};
 pub use self::perturb::{Edit, PerturbOptions, Perturbed, Refusal, Variant, perturb};
 pub use self::probe::{ProbeOptions, Results, Row, probe};
-pub use self::score::{ItemScore, Means, ScoreOptions, Scored, score};
+pub use self::score::{ItemScore, ScoreOptions, Scored, score};
 pub use self::text::{Mention, decode, encode, numbers};

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::data::parse_given;
-use crate::{Data, Error, Result};
+use crate::{Data, Error, Means, Result};
 
 type Predictions = HashMap<String, Vec<String>>;
 
@@ -45,18 +45,6 @@ pub struct Scored {
     /// Of questions without a prediction, and predictions without a question.
     #[serde(skip)]
     pub warnings: Vec<String>,
-}
-
-/// Mean scores.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Means {
-    /// The questions.
-    pub count: usize,
-    /// In percent, and not rounded.
-    pub em: f64,
-    /// Likewise.
-    pub f1: f64,
 }
 
 /// The scores of one question.
@@ -106,7 +94,6 @@ pub fn score(
     };
     let scores: Vec<_> = entries.par_iter().map(score).collect();
     let Summary { all, by_type, .. } = Summary::new(&scores);
-    let means = |metrics::Means { count, em, f1, .. }: metrics::Means| Means { count, em, f1 };
     let item = |(entry, Score { em, f1, answer_type }): (&Entry, Score)| ItemScore {
         id: entry.id.to_owned(),
         em,
@@ -114,8 +101,8 @@ pub fn score(
         answer_type: type_name(answer_type),
     };
     Ok(Scored {
-        all: means(all),
-        by_type: by_type.into_iter().map(|(kind, of)| (type_name(kind), means(of))).collect(),
+        all,
+        by_type: by_type.into_iter().map(|(kind, of)| (type_name(kind), of)).collect(),
         items: entries.iter().zip(scores).map(item).collect(),
         warnings: unmatched(&entries, predictions),
     })

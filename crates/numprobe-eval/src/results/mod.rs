@@ -71,9 +71,13 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
+    /// The items. Without any, every figure is `None`.
     pub count: usize,
+    /// Their groups: the items of one passage are one.
     pub groups: usize,
+    /// On the originals.
     pub before: Scores,
+    /// On their variants.
     pub after: Scores,
     /// `after.exact − before.exact`.
     pub change: Option<f64>,
@@ -81,7 +85,7 @@ pub struct Comparison {
     pub interval: Option<[f64; 2]>,
     /// The items on which the old answer is no longer right.
     pub gold_changed: usize,
-    /// The share of those on which the model still gave it.
+    /// The percentage of those on which the model still gave it.
     pub stale: Option<f64>,
 }
 

@@ -84,7 +84,7 @@ fn write_table(scored: &Scored, metric: &str, out: &mut impl Write) -> io::Resul
     writeln!(out, "{:<7}{:>10}{matched:>9}{:>9}", "type", "questions", "F1")?;
     let mut types: Vec<_> = scored.by_type.iter().map(|(name, means)| (&**name, means)).collect();
     types.sort_by_key(|(name, _)| *name != "number");
-    for (name, Means { count, em, f1 }) in types.into_iter().chain([("all", &scored.all)]) {
+    for (name, Means { count, em, f1, .. }) in types.into_iter().chain([("all", &scored.all)]) {
         writeln!(out, "{name:<7}{count:>10}{em:>9.2}{f1:>9.2}")?;
     }
     Ok(())
