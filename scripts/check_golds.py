@@ -48,6 +48,7 @@ class Suites:
             "drop-held-out": lambda: self.drop(LABELS / "drop-held-out.jsonl"),
             "gsm8k-tune": lambda: self.gsm8k(LABELS / "gsm8k-tune.jsonl"),
             "gsm8k-held-out": lambda: self.gsm8k(LABELS / "gsm8k-held-out.jsonl"),
+            "gsm8k-hidden-held-out": lambda: hidden(self.gsm8k(LABELS / "gsm8k-held-out.jsonl")),
             "svamp": self.svamp,
             "svamp-hidden": lambda: hidden(self.svamp()),
             "tatqa": self.tatqa,
@@ -162,8 +163,10 @@ def infix(program: str) -> str:
 
 
 def hidden(suite: Suite) -> Suite:
+    """Drops each derivation, and all of a GSM8K solution but its last number."""
     records, labels = suite
-    return [{key: value for key, value in record.items() if key != "derivation"} for record in records], labels
+    plain = [{key: value for key, value in record.items() if key != "derivation"} for record in records]
+    return [record | {"answer": record["answer"].split("#### ")[-1]} for record in plain], labels
 
 
 def main() -> None:

@@ -46,12 +46,27 @@ pub(super) fn candidates(scene: &Scene, question: &Question, fit: &Fit) -> Vec<S
 }
 
 /// The like of each operand, which "the longest" or "the smallest" chose it from.
-pub(super) fn peers(scene: &Scene, operands: &[Slot]) -> Vec<Slot> {
+pub(super) fn peers(scene: &Scene, question: &Question, operands: &[Slot]) -> Vec<Slot> {
+    let is_distance = |slot: Slot| {
+        question.asked == Asked::Measure
+            && scene.genre == Genre::Game
+            && scene.mention(slot).kind == Kind::Quantity
+    };
+    // A list names its noun once: "Avon (57 hotels), Bray (40) and Cobh (12)".
+    let is_listed = |slot: Slot, operand: Slot| {
+        scene.genre == Genre::Prose
+            && scene.mention(slot).kind == scene.mention(operand).kind
+            && scene.nouns(slot).is_empty()
+            && scene.mention(slot).value.whole_digits()
+                == scene.mention(operand).value.whole_digits()
+    };
     let is_peer = |slot: &Slot| {
         operands.iter().any(|operand| {
             let in_line = scene.place(*slot).cell.zip(scene.place(*operand).cell);
             slot == operand
                 || scene.share_unit(*slot, *operand)
+                || is_distance(*slot)
+                || is_listed(*slot, *operand)
                 || in_line.is_some_and(|(a, b)| {
                     (a.row == b.row || a.column == b.column)
                         && scene.mention(*slot).kind.is_movable()

@@ -26,7 +26,7 @@ pub(super) fn derive(
     let is_number = gold.is_some();
     let (blanks, mut operation) = match gold {
         Some(gold) => {
-            let has_threshold = roles.thresholds.iter().any(|threshold| threshold.is_bound);
+            let has_threshold = !roles.thresholds.is_empty();
             let (programs, operation) =
                 search::explain(scene, question, &fit, &gold, has_threshold)?;
             (vec![Blank { within: None, gold, programs }], operation)
@@ -51,18 +51,20 @@ pub(super) fn derive(
             bounded.extend(slots);
         }
     }
-    let moving: Vec<Slot> = operands.into_iter().filter(|slot| scene.moves[*slot]).collect();
+    let amounts: Vec<Slot> =
+        operands.into_iter().filter(|slot| scene.mention(*slot).kind.is_movable()).collect();
+    let is_still = amounts.iter().all(|slot| !scene.moves[*slot]);
     let mut compared = Vec::new();
-    if !moving.is_empty() && question.picks_by_size() {
-        guards.push(scene.order(&comparison::peers(scene, &moving)));
+    if !amounts.is_empty() && question.picks_by_size() {
+        guards.push(scene.order(&comparison::peers(scene, question, &amounts)));
         operation = if operation == Operation::Copy { Operation::Extreme } else { operation };
-    } else if moving.is_empty() && !bounded.is_empty() {
+    } else if is_still && !bounded.is_empty() {
         compared = bounded;
         operation = if is_number { Operation::Count } else { Operation::Comparison };
     } else if !is_number && question.compares() {
         compared = candidates(scene, question, &fit);
         guards.extend(comparison::guards(scene, question, &compared));
-        if moving.is_empty() && !compared.is_empty() {
+        if is_still && !compared.is_empty() {
             operation = Operation::Comparison;
         }
     }

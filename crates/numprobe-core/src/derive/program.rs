@@ -98,6 +98,13 @@ impl<Leaf> Tree<Leaf> {
         })
     }
 
+    /// Whether it multiplies or divides anywhere.
+    pub(crate) fn scales(&self) -> bool {
+        let scales =
+            |part: &&Self| matches!(part, Self::Step(Operator::Multiply | Operator::Divide, ..));
+        self.parts().iter().any(scales)
+    }
+
     /// How many terms this tree adds up; 1 if it is no sum.
     pub(crate) fn terms(&self) -> usize {
         match self {

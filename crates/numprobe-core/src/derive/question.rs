@@ -86,11 +86,7 @@ impl<'a> Question<'a> {
 
     /// The scale that the answer is asked in: 3 for "how many thousand".
     pub(super) fn scale(&self) -> i32 {
-        let names = ["hundred", "thousand", "million", "billion"].into_iter().zip([2, 3, 6, 9]);
-        let mut named = names.filter(|(name, _)| {
-            self.words.iter().any(|word| word.text.trim_end_matches('s') == *name)
-        });
-        named.next().map_or(0, |(_, scale)| scale)
+        self.words.iter().find_map(scale).unwrap_or(0)
     }
 
     pub(super) fn picks_by_size(&self) -> bool {
@@ -116,6 +112,11 @@ impl<'a> Question<'a> {
     }
 }
 
+fn scale(word: &Word) -> Option<i32> {
+    let mut names = ["hundred", "thousand", "million", "billion"].into_iter().zip([2, 3, 6, 9]);
+    names.find(|(name, _)| word.text.trim_end_matches('s') == *name).map(|(_, scale)| scale)
+}
+
 /// From the start of the last sentence that has a word such as "how", to the end.
 fn asking_part(words: &[Word]) -> &[Word] {
     let wh = words.iter().rposition(|word| word.is_one_of(&["how", "what"]));
@@ -132,10 +133,20 @@ fn nouns(words: &[Word]) -> &[Word] {
     let leads = |word: &&Word| {
         word.mention.is_some()
             || word.cues.has_any(&[Cue::Comparative, Cue::Total])
+            || scale(word).is_some()
             || word.is_one_of(&["of", "the", "in", "many", "different", "s", "his", "her", "their"])
     };
-    let rest = &rest[rest.iter().take_while(leads).count()..];
-    let is_noun = |word: &&Word| !word.is(Cue::Filler) || word.text == "s";
+    let mut start = rest.iter().take_while(leads).count();
+    // In "how many 20-yard passes" the unit belongs to the number.
+    if let Some([number, unit, ..]) = rest.get(start.wrapping_sub(1)..) {
+        start += usize::from(
+            number.mention.is_some() && scale(number).is_none() && unit.is(Cue::MeasureUnit),
+        );
+    }
+    let rest = &rest[start..];
+    let is_noun = |word: &&Word| {
+        (!word.is(Cue::Filler) || word.text == "s") && !word.text.starts_with(char::is_numeric)
+    };
     &rest[..rest.iter().take(5).take_while(is_noun).count()]
 }
 
@@ -147,13 +158,9 @@ fn asked(words: &[Word], nouns: &[Word], cues: Cues, is_game: bool) -> Asked {
         _ if word.is(Cue::MeasureUnit) => Some(Asked::Measure),
         _ => None,
     };
-    // In "how many 20-yard passes" the unit belongs to the number.
-    let measures_number = |noun: &Word| {
-        words.windows(2).any(|pair| pair[0].mention.is_some() && pair[1].span == noun.span)
-    };
     let head =
         nouns.iter().take_while(|word| !word.cues.has_any(&[Cue::Comparative, Cue::Threshold]));
-    if let Some(asked) = head.filter(|noun| !measures_number(noun)).find_map(unit) {
+    if let Some(asked) = head.into_iter().find_map(unit) {
         return asked;
     }
     let opening = words.iter().skip_while(|word| !word.is(Cue::Wh)).take(3);
@@ -198,9 +205,13 @@ impl Side {
             !(word.cues.has_any(&operators) || (is_game && of_play))
         };
         let mut words: Vec<(Stem, f32)> = Vec::new();
-        for (part, weight) in [(own, 1.0), (other, SHARED)] {
+        let names_no_one = !own.iter().skip(1).any(|word| word.capitalised);
+        for (part, shared) in [(own, 1.0), (other, SHARED)] {
             for at in (0..part.len()).filter(|at| is_content(at, part)) {
                 if words.iter().all(|(stem, _)| *stem != part[at].stem) {
+                    // "Ruiz's longest kick than his shortest".
+                    let weight =
+                        if is_game && names_no_one && part[at].capitalised { 1.0 } else { shared };
                     words.push((part[at].stem, weight));
                 }
             }

@@ -145,6 +145,7 @@ pub(crate) fn magnitudes(passage: &[Mention], question: &[Mention]) -> Vec<Numbe
 
 fn genre(passage: &Text, question: &Text) -> Genre {
     const LONGEST_STORY: usize = 90;
+    const MOST_IN_STORY: usize = 7;
     let mentions = || passage.mentions.iter().chain(&question.mentions);
     let is_year =
         |mention: &&Mention| mention.kind == Kind::Date && mention.value.whole_digits() > 2;
@@ -154,7 +155,10 @@ fn genre(passage: &Text, question: &Text) -> Genre {
         Genre::Story
     } else if passage.is_game {
         Genre::Game
-    } else if passage.words.len() <= LONGEST_STORY && mentions().filter(is_year).count() < 2 {
+    } else if passage.words.len() <= LONGEST_STORY
+        && passage.mentions.len() <= MOST_IN_STORY
+        && mentions().filter(is_year).count() < 2
+    {
         Genre::Story
     } else {
         Genre::Prose

@@ -75,7 +75,12 @@ fn twins(scene: &Scene, slot: Slot) -> Vec<Slot> {
     let by_noun: Vec<_> = equal().filter(|other| scene.share_unit(slot, *other)).collect();
     if !by_noun.is_empty() || mention.kind == Kind::Quantity {
         by_noun
-    } else if mention.value.whole_digits() > 2 && !equal().any(|other| same_kind(&other)) {
+    } else if (mention.value.whole_digits() > 2
+        || (scene.genre == Genre::Prose
+            && !scene.is_small_count(slot)
+            && mention.kind.is_movable()))
+        && !equal().any(|other| same_kind(&other))
+    {
         // One of the two has been taken for the wrong kind, as a year for a count.
         equal().collect()
     } else if is_threshold(scene, slot) || (scene.is_small_count(slot) && !scene.moves[slot]) {
@@ -92,6 +97,7 @@ fn is_threshold(scene: &Scene, slot: Slot) -> bool {
     before().take(2).any(|word| word.is(Cue::Threshold))
         || before().take(5).any(|word| word.text == "between")
         || after.windows(2).any(|pair| pair[0].text == "or" && pair[1].mention.is_none())
+        || after.first().is_some_and(|word| word.text == "plus")
         || text.source[text.mentions[index].span.end..].starts_with('+')
 }
 

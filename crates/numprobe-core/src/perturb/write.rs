@@ -21,7 +21,7 @@ pub enum Layout {
 pub struct Refused<'a> {
     item: &'a Item,
     settings: &'a Settings,
-    reason: Refusal,
+    pub reason: Refusal,
 }
 
 impl Refused<'_> {

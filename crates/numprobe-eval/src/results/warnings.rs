@@ -1,5 +1,6 @@
 //! Reasons not to take a row at its word.
 
+use numprobe_core::perturb::Refusal;
 use serde::Serialize;
 
 use super::{BeforeAfter, ReplyCounts, Row};
@@ -28,10 +29,11 @@ pub enum WarningKind {
     Spoiled,
     Failed,
     Overflow,
+    Unexplained,
 }
 
 pub(super) fn of(rows: &[Row]) -> Vec<Warning> {
-    use WarningKind::{Failed, FewRight, Overflow, Spoiled, TooFew};
+    use WarningKind::{Failed, FewRight, Overflow, Spoiled, TooFew, Unexplained};
     let warning = |kind: WarningKind| {
         let details = rows.iter().enumerate().filter_map(|(index, row)| {
             Some((index, format!("{} {}", row.label(), kind.detail(row)?)))
@@ -40,7 +42,10 @@ pub(super) fn of(rows: &[Row]) -> Vec<Warning> {
         let message = format!("{}: {}.", kind.meaning(), details.join("; "));
         (!rows.is_empty()).then_some(Warning { kind, rows, message })
     };
-    [Spoiled, Failed, Overflow, TooFew, FewRight].into_iter().filter_map(warning).collect()
+    [Unexplained, Spoiled, Failed, Overflow, TooFew, FewRight]
+        .into_iter()
+        .filter_map(warning)
+        .collect()
 }
 
 impl WarningKind {
@@ -49,6 +54,7 @@ impl WarningKind {
             Self::TooFew => format!(
                 "There are too few items to tell (under {FEW_ITEMS}, or in under {FEW_GROUPS} groups)"
             ),
+            Self::Unexplained => Refusal::UNEXPLAINED_ADVICE.into(),
             Self::FewRight => "The model gets too few originals right for a loss to show".into(),
             Self::Spoiled => "Cut-off or unreadable replies differ between the sides enough to \
                               explain much of the loss (try a higher --max-new-tokens)"
@@ -83,6 +89,12 @@ impl WarningKind {
                 let explained = rate(replies.after) - rate(replies.before);
                 let telling = loss > 0.0 && explained >= TELLING_PART * loss;
                 sides(replies, |side| side.spoiled).filter(|_| telling)
+            }
+            Self::Unexplained => {
+                let refused = *row.refusals.get(&Refusal::NoDerivation)?;
+                let items = row.refused + row.failed + row.all.count;
+                Refusal::mostly_unexplained(refused, items)
+                    .then(|| format!("refuses {refused} of {items}"))
             }
             Self::Failed => sides(row.replies, |side| side.failed),
             Self::Overflow => sides(row.replies, |side| side.overflow),

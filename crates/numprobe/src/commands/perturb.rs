@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use numprobe_core::form::Form;
 use numprobe_core::output::AtomicFile;
-use numprobe_core::perturb::{GoldRule, Layout, Perturbation, Refused, Settings, write_dataset};
+use numprobe_core::perturb::{
+    GoldRule, Layout, Perturbation, Refusal, Refused, Settings, write_dataset,
+};
 use numprobe_eval::export::{self, Harness};
 use numprobe_eval::run;
 
@@ -141,6 +143,10 @@ impl Args {
             (0, _) | (_, Some(_)) => "",
             _ => " --refused FILE lists them, and `numprobe audit` says why.",
         };
+        let unexplained = refused.iter().filter(|item| item.reason == Refusal::NoDerivation);
+        if Refusal::mostly_unexplained(unexplained.count(), items.len()) {
+            eprintln!("warning: {}.", Refusal::UNEXPLAINED_ADVICE);
+        }
         let (all, refused) = (items.len(), refused.len());
         eprintln!("Kept {} of {all} items and refused {refused}.{hint}", all - refused);
         Ok(())

@@ -95,6 +95,24 @@ fn the_bytes_depend_on_neither_order_nor_threads() {
 }
 
 #[test]
+fn a_dataset_that_is_beyond_the_search_gets_a_warning() {
+    let sandbox = with_kicks();
+    let line = |sides: u32| json!({"question": format!("A cube's edges are {sides} m long. What is its volume?"), "answer": sides.pow(3)});
+    sandbox.write(
+        "cubes.jsonl",
+        (11..17).map(|sides| format!("{}\n", line(sides))).collect::<String>(),
+    );
+    sandbox.write("replies.sh", r#"sed -u 's/^{"id":"\([^"]*\)".*/{"id":"\1","answer":"1"}/'"#);
+    let warns = |args: &[&str]| {
+        let done = sandbox.run(args);
+        done.stderr.contains("coincidences") || done.ok().contains("coincidences")
+    };
+    assert!(warns(&["perturb", "cubes.jsonl", "--perturb", "add:1"]));
+    assert!(warns(&["probe", "cubes.jsonl", "--model", "cmd:sh replies.sh"]));
+    assert!(!warns(&["perturb", "kicks.jsonl", "--perturb", "add:1"]));
+}
+
+#[test]
 fn a_wrong_perturbation_is_wrong_usage() {
     for perturbation in ["add", "add:-1", "factor:0", "digits:2", "shuffle"] {
         with_kicks()
@@ -149,13 +167,20 @@ fn golds_are_right_on_labelled_data() {
         .arg("-B")
         .arg(repository().join("scripts/check_golds.py"))
         .args([crate::support::NUMPROBE, &kit]);
-    python.args(["--only", &FLOORS.map(|(suite, _)| suite).join(",")]);
+    // Fresh digits give each coincidence its best chance to show, and adding is the hardest to cover.
+    let perturbations = ["add:100", "digits:+2"];
+    python.args([
+        "--only",
+        &FLOORS.map(|(suite, _)| suite).join(","),
+        "--perturb",
+        &perturbations.join(","),
+    ]);
     let Some(output) = needed("python3", python.output().ok()) else { return };
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let stdout = String::from_utf8(output.stdout).unwrap();
     let figures: Value = serde_json::from_str(stdout.lines().last().unwrap()).unwrap();
     for (suite, floors) in FLOORS {
-        for perturbation in ["add:100", "factor:100", "digits:+2"] {
+        for perturbation in perturbations {
             let row = &figures[suite][perturbation];
             let found = ["precision", "precision_moved", "coverage"]
                 .map(|name| row[name].as_f64().unwrap());

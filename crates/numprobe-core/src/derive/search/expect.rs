@@ -1,6 +1,7 @@
 //! How likely each sort of program is, going by the question's words alone.
 
 use super::fit::Fit;
+use crate::derive::program::{Program, Slot, Term};
 use crate::derive::question::{Asked, Question};
 use crate::derive::scene::{Genre, Scene};
 use crate::derive::text::{Cue, LISTABLE};
@@ -12,6 +13,8 @@ pub(super) struct Expectation {
     pub(super) copy: f64,
     pub(super) sum: f64,
     pub(super) difference: f64,
+    /// The whole less the part, where the text gives one as part of the other.
+    pub(super) rest_of_whole: f64,
     /// Three or four terms of mixed signs.
     pub(super) signed_sum: f64,
     /// 100 − x, or 100 less a sum.
@@ -32,6 +35,11 @@ pub(super) struct Expectation {
     pub(super) unexplained: f64,
 }
 
+/// The chance of the first case that holds.
+fn first<const N: usize>(cases: [(bool, f64); N], otherwise: f64) -> f64 {
+    cases.into_iter().find(|(holds, _)| *holds).map_or(otherwise, |(_, chance)| chance)
+}
+
 impl Expectation {
     pub(super) fn new(
         scene: &Scene,
@@ -40,66 +48,105 @@ impl Expectation {
         gold: &Number,
         has_threshold: bool,
     ) -> Self {
-        let when =
-            |condition: bool, then: f64, otherwise: f64| if condition { then } else { otherwise };
         let (story, table) = (scene.genre == Genre::Story, scene.genre == Genre::Table);
+        let has_and = question.words.iter().any(|word| word.text == "and");
         let difference = question.asks_difference();
         let remainder = question.has(Cue::Remainder);
-        let total =
-            question.has(Cue::Total) || question.words.iter().any(|word| word.text == "and");
+        let total = question.has(Cue::Total) || has_and;
         let average = question.has(Cue::Average);
-        let percent = question.asked == Asked::Percent || (table && question.has(Cue::Percent));
         let ratio = question.has(Cue::Ratio);
+        let percent = question.asked == Asked::Percent || (table && question.has(Cue::Percent));
         let rate = question.has(Cue::Rate) || (story && scene.says(Cue::Rate));
-        let scaling = match (story, rate) {
-            (true, true) => 0.3,
-            (true, false) => 0.04,
-            (false, true) => 0.02,
-            (false, false) => when(table, 0.003, 0.0003),
-        };
-        let computed = difference || remainder || average || ratio;
-        let scaling = scaling * when(difference, 0.3, 1.0);
-        let adds = question.has(Cue::Total) && question.words.iter().any(|word| word.text == "and");
-        let picks_one = question.picks_by_size() && !total;
+
+        let subtracts = difference || remainder;
+        let computes = subtracts || average || ratio;
+        let only_adds = question.has(Cue::Total) && has_and;
+        let only_picks = question.picks_by_size() && !total;
+        let scaling =
+            first([(story && rate, 0.3), (story, 0.04), (rate, 0.02), (table, 0.003)], 3e-4)
+                * first([(difference, 0.3)], 1.0);
         Self {
-            copy: when(
-                story,
-                when(average, 0.003, when(computed || total, 0.02, 0.15)),
-                when(computed, 0.03, when(total, 0.3, 0.7)),
+            copy: match story {
+                true => first([(average, 0.003), (computes || total, 0.02)], 0.15),
+                false => first([(computes, 0.03), (total, 0.3)], 0.7),
+            },
+            sum: first(
+                [(average || only_picks, 0.002), (difference, 0.01), (total, 0.5), (story, 0.25)],
+                0.1,
             ),
-            sum: when(
-                average || picks_one,
+            difference: first(
+                [(subtracts, 0.8), (only_picks || only_adds, 0.005), (story, 0.35)],
+                0.03,
+            ),
+            rest_of_whole: first([(remainder, 1.5), (only_picks, 0.0)], 0.15),
+            signed_sum: first(
+                [(story, 0.15), (subtracts && total, 0.4), (subtracts, 0.1), (average, 2e-4)],
                 0.002,
-                when(difference, 0.01, when(total, 0.5, when(story, 0.25, 0.1))),
             ),
-            difference: when(
-                difference || remainder,
-                0.8,
-                when(picks_one || adds, 0.005, when(story, 0.35, 0.03)),
-            ),
-            signed_sum: when(
-                story,
-                0.15,
-                when(difference || remainder, when(total, 0.4, 0.1), when(average, 0.0002, 0.002)),
-            ),
-            complement: when(percent, when(remainder, 0.7, 0.02), 0.0),
-            average: when(average, 0.7, 0.0),
+            complement: first([(!percent, 0.0), (remainder, 0.7)], 0.02),
+            average: first([(average, 0.7)], 0.0),
             product: scaling,
-            ratio: scaling.max(when(ratio, 0.6, when(average, 0.1, 0.0))),
-            share: when(percent || ratio, when(table || story, 0.4, 0.05), 0.0),
-            percent_change: when(percent && difference, when(table || story, 0.7, 0.05), 0.0),
-            part: when(story, 0.1, 0.003),
-            mixed: when(story, scaling / 3.0, 0.0),
+            ratio: scaling.max(first([(ratio, 0.6), (average, 0.1)], 0.0)),
+            share: first([(!(percent || ratio), 0.0), (table || story, 0.4)], 0.05),
+            percent_change: first([(!(percent && difference), 0.0), (table || story, 0.7)], 0.05),
+            part: first([(story, 0.1)], 0.003),
+            mixed: first([(story, scaling / 3.0)], 0.0),
             independent: independence(scene, question, fit, gold, has_threshold),
-            unexplained: when(story, 0.05, 0.1),
+            unexplained: first([(story, 0.05)], 0.1),
         }
     }
+}
+
+/// The numbers of a word problem that `program` does not use.
+pub(super) fn idle(scene: &Scene, program: &Program) -> Vec<Slot> {
+    // A number that equals one of its constants is pinned, and may be the one meant.
+    let is_meant = |slot: Slot, term: &Term| match term {
+        Term::Operand { slot: used, .. } => *used == slot,
+        Term::Constant(value) => *value == scene.mention(slot).value,
+    };
+    let is_idle = |slot: &Slot| !program.leaves().any(|term| is_meant(*slot, term));
+    scene
+        .slots()
+        .filter(|slot| scene.mention(*slot).kind != Kind::Ordinal)
+        .filter(is_idle)
+        .collect()
+}
+
+/// Whether a word problem seems to take more steps than `program` does, which then gives the answer
+/// by chance. One idle number is a distractor, but "twice" or "20%" hardly ever is.
+pub(super) fn is_too_simple(scene: &Scene, program: &Program) -> bool {
+    let idle = idle(scene, program);
+    let is_operator = |slot: &Slot| {
+        let mention = scene.mention(*slot);
+        mention.kind == Kind::Percent
+            || mention.figure_span.is_none()
+            || scene.nouns(*slot).first().is_some_and(|noun| noun.text == "times")
+    };
+    let mut used: Vec<Slot> = program.slots().collect();
+    used.sort_unstable();
+    used.dedup();
+    let has_extras = program.leaves().count() > used.len();
+    let is_implied = |slot: &Slot| scene.implied.contains(&scene.mention(*slot).value);
+    let is_odd = |slot: &Slot| scene.mention(*slot).value <= Number::ONE;
+    let allowed = match (program.scales(), scene.says(Cue::Rate)) {
+        (true, _) if scene.says(Cue::Average) => 3,
+        (true, _) if has_extras || used.iter().any(is_odd) => 0,
+        (true, _) => 1,
+        (false, true) => 2,
+        // A copy or a plain sum picks some of many like numbers.
+        (false, false) => 3,
+    };
+    let picks_none = used.iter().all(|slot| scene.mention(*slot).kind == Kind::Percent);
+    idle.len() > allowed
+        || (idle.iter().any(is_operator) && !picks_none)
+        || (scene.says(Cue::Multiple) && !has_extras && !used.iter().any(is_implied))
 }
 
 /// Whether the answer may be a count of things that the text tells one by one.
 pub(super) fn may_be_tally(question: &Question, gold: &Number) -> bool {
     let most = 2 * LISTABLE;
     matches!(question.asked, Asked::Things | Asked::Amount | Asked::Time)
+        && question.scale() == 0
         && gold.to_i64().is_some_and(|count| (0..=most).contains(&count))
 }
 

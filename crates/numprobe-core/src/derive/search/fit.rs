@@ -75,12 +75,14 @@ fn misranking(scene: &Scene, fits: &[f64], slot: Slot, pick: Pick) -> f64 {
     };
     let rivals =
         scene.passage_slots().filter(|other| fits[*other] > fits[slot] - 3.0).filter(is_ahead);
-    let ahead: f64 = rivals.map(|other| (fits[other] - fits[slot] + 0.3).exp().min(1.0)).sum();
+    let rivals: Vec<f64> = rivals.map(|other| (fits[other] - fits[slot]).exp().min(1.0)).collect();
+    let ahead: f64 = rivals.iter().sum();
+    let plainly_ahead = rivals.iter().filter(|likeness| **likeness > 0.95).count();
     // Elsewhere "the first" and "the largest" often name a thing rather than choose a number.
     let trust = if scene.genre == Genre::Game { 1.0 } else { 0.4 };
     let places = (ahead - rank as f64).abs();
     let is_disproved = scene.genre == Genre::Game
-        && places >= 1.0
+        && plainly_ahead > rank
         && matches!(pick, Pick::Largest(_) | Pick::Smallest(_));
     if is_disproved { DISPROVED } else { trust * cost * places.min(1.5) }
 }
@@ -126,6 +128,10 @@ fn unit(scene: &Scene, question: &Question, slot: Slot) -> f64 {
         (Asked::Things, Kind::Percent | Kind::Money) => -1.5,
         (Asked::Things, Kind::Quantity) if scene.genre != Genre::Game => -2.5,
         (Asked::Things | Asked::Amount, Kind::Date | Kind::Time) => -2.5,
+        // In a game, a bare number that stays is a score or a place on the field.
+        (Asked::Measure, Kind::Cardinal) if scene.genre == Genre::Game && !scene.moves[slot] => {
+            -3.0
+        }
         (Asked::Measure | Asked::Money | Asked::Percent, Kind::Cardinal) if nouns.is_empty() => {
             -1.0
         }
@@ -174,10 +180,10 @@ fn play(scene: &Scene, asked: Play, slot: Slot) -> f64 {
     let costs = [
         (asked.field_goal && !asked.touchdown && !told.field_goal, 4.0),
         ((asked.touchdown || asked.has_manner()) && !asked.field_goal && told.field_goal, 5.0),
-        (wants_touchdown && !told.touchdown && !told.field_goal, 1.5),
+        (wants_touchdown && !told.touchdown && !told.field_goal, 2.0),
         (asked.has_manner() && told.has_manner() && !same_manner, 3.0),
         (asked.has_manner() && !told.has_manner(), 1.0),
-        (told.no_play != asked.no_play, 2.0),
+        (told.no_play != asked.no_play, 3.0),
         (told.missed != asked.missed, 2.0),
         (asked.periods != 0 && told.periods != 0 && asked.periods & told.periods == 0, 2.5),
     ];

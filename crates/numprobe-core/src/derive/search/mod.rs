@@ -21,6 +21,7 @@ use super::scene::{Genre, Scene};
 use super::text::{Cue, Gap};
 use crate::number::Number;
 use crate::perturb::{Operation, Refusal};
+use crate::tag::Kind;
 
 /// The search tries every pair, so this bounds its steps.
 pub(super) const MOST_MENTIONS: usize = 1000;
@@ -47,50 +48,73 @@ pub(super) fn explain(
     );
     let expect = Expectation::new(scene, question, fit, gold, has_threshold);
     let coincidence = target::coincidence(gold);
-    let (unexplained, independent) =
-        (expect.unexplained * coincidence, expect.independent * coincidence);
+    let unexplained = expect.unexplained * coincidence;
     let target = Target::new(scene, question, gold, unexplained / MARGIN / MARGIN);
     let target = Search::new(scene, question, fit, &expect, target).run();
     if target.is_swamped() {
         return Err(Refusal::SearchLimit);
     }
     let Target { mut hits, favourite, .. } = target;
-    if independent > 0.0 {
-        let program = Program::constant(gold.clone());
-        hits.push(Hit { program, operation: Operation::Independent, weight: independent });
+    if expect.independent > 0.0 {
+        let (program, weight) = (Program::constant(gold.clone()), expect.independent * coincidence);
+        hits.push(Hit { program, operation: Operation::Independent, weight });
     }
     hits.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let best = hits.first().ok_or(Refusal::NoDerivation)?;
-    let stays = |hit: &&Hit| hit.program.slots().all(|slot| !scene.moves[slot]);
-    // Programs over the same values are one explanation, as are all over numbers that stay.
-    let agreeing =
-        hits.iter().filter(|hit| (stays(hit) && stays(&best)) || is_same(scene, hit, best));
+    let (best, others) = hits.split_first().ok_or(Refusal::NoDerivation)?;
+    let agreeing = hits.iter().filter(|hit| is_same(scene, hit, best));
     let support: f64 = agreeing.map(|hit| hit.weight).sum();
-    let is_simple =
-        matches!(best.operation, Operation::Copy | Operation::Sum | Operation::Difference);
-    let needed = match stays(&best) {
-        true => unexplained / 20.0,
-        false if is_simple && best.program.slots().count() <= 2 => {
-            unexplained.max(favourite / SLIP)
-        }
-        false => unexplained,
-    };
-    if support < needed {
+    if support < support_needed(scene, best, unexplained, favourite) {
         return Err(Refusal::NoDerivation);
     }
-    let operation = best.operation;
+    // A second way to a long answer is no chance: the text's numbers add up, and either may be meant.
+    let is_long = scene.genre == Genre::Prose && coincidence < 5e-4;
+    let least = (support / MARGIN).min(if is_long { unexplained * 3.0 } else { f64::MAX });
+    // In a word problem, a program that needs every number gets the benefit of the doubt.
+    let is_fuller = |hit: &Hit| {
+        let idle = |hit: &Hit| expect::idle(scene, &hit.program).len();
+        let uses_one = hit.program.slots().any(|slot| scene.mention(slot).value == Number::ONE);
+        scene.genre == Genre::Story && idle(hit) == 0 && idle(best) > 0 && !uses_one
+    };
+    let is_rival = |hit: &&Hit| hit.weight >= if is_fuller(hit) { least / 4.0 } else { least };
+    let kept = [best].into_iter().chain(others.iter().filter(is_rival));
     let stated = stated_result(scene, &best.program, gold);
-    let near_best =
-        hits.into_iter().enumerate().filter(|(at, hit)| *at == 0 || hit.weight * MARGIN >= support);
-    let programs: Vec<Program> = near_best.map(|(_, hit)| hit.program).chain(stated).collect();
-    if expect::may_be_tally(question, gold)
-        && programs.iter().any(|program| program.slots().next().is_none())
-    {
+    let programs: Vec<Program> = kept.map(|hit| hit.program.clone()).chain(stated).collect();
+    let is_constant = |program: &Program| program.slots().next().is_none();
+    if expect::may_be_tally(question, gold) && programs.iter().any(is_constant) {
         pin_tallies(scene, fit, &programs, gold);
     }
-    Ok((programs, operation))
+    if scene.genre == Genre::Story && best.program.scales() {
+        // The 1 of "1 tree to 20 feet" is a factor that changes nothing, until it moves.
+        let ones = expect::idle(scene, &best.program).into_iter();
+        scene
+            .pin(ones.filter(|slot| scene.mention(*slot).value == Number::ONE).collect::<Vec<_>>());
+    }
+    Ok((programs, best.operation))
 }
 
+/// The weight that the best program must have. `unexplained` is that of having no program at all,
+/// and `favourite` that of the likeliest one, whatever it gives.
+fn support_needed(scene: &Scene, best: &Hit, unexplained: f64, favourite: f64) -> f64 {
+    let is_pair =
+        matches!(best.operation, Operation::Copy | Operation::Sum | Operation::Difference)
+            && best.program.slots().count() <= 2;
+    // In longer prose the words say too little about the operands to be so strict.
+    let is_long = scene.genre == Genre::Prose && scene.slots().len() > 6;
+    let slip = if is_pair { favourite / if is_long { SLIP * SLIP } else { SLIP } } else { 0.0 };
+    match scene.genre {
+        Genre::Story if best.operation == Operation::Independent => 0.0,
+        Genre::Story if expect::is_too_simple(scene, &best.program) => f64::INFINITY,
+        Genre::Story => slip.max(unexplained),
+        _ if stays(scene, best) => unexplained / 20.0,
+        _ => slip.max(unexplained),
+    }
+}
+
+fn stays(scene: &Scene, hit: &Hit) -> bool {
+    hit.program.slots().all(|slot| !scene.moves[slot])
+}
+
+/// Programs over the same values are one explanation, as are all over numbers that stay.
 fn is_same(scene: &Scene, one: &Hit, other: &Hit) -> bool {
     let values = |hit: &Hit| {
         let mut values: Vec<_> = hit
@@ -101,7 +125,8 @@ fn is_same(scene: &Scene, one: &Hit, other: &Hit) -> bool {
         values.sort_unstable();
         values
     };
-    one.operation == other.operation && values(one) == values(other)
+    (stays(scene, one) && stays(scene, other))
+        || (one.operation == other.operation && values(one) == values(other))
 }
 
 /// An answer that may be a count of things told one by one may also take in "two more" on the
@@ -110,7 +135,8 @@ fn pin_tallies(scene: &mut Scene, fit: &Fit, programs: &[Program], gold: &Number
     let is_operand =
         |slot: Slot| programs.iter().any(|program| program.slots().any(|used| used == slot));
     let is_small = |slot: &Slot| {
-        scene.is_small_count(*slot) || (fit.unit[*slot] > 0.0 && scene.mention(*slot).value < *gold)
+        let mention = scene.mention(*slot);
+        scene.is_small_count(*slot) || (mention.kind == Kind::Cardinal && mention.value <= *gold)
     };
     let may_count = |slot: &Slot| fit.unit[*slot] >= 0.0 || is_operand(*slot);
     let small: Vec<Slot> = scene.slots().filter(is_small).filter(may_count).collect();

@@ -1,23 +1,21 @@
 //! Tries the small programs, and weighs each one that gives the gold answer.
 
 mod story;
+mod sums;
 
 use super::expect::Expectation;
 use super::fit::{Fit, softmax};
 use super::target::Target;
-use crate::derive::program::{Operator, Program, Slot};
+use crate::derive::program::Operator::{Add, Divide, Multiply, Subtract};
+use crate::derive::program::{Program, Slot};
 use crate::derive::question::Question;
 use crate::derive::scene::{Genre, Scene};
 use crate::perturb::Operation;
 use crate::tag::Kind;
 
-use Operator::{Add, Divide, Multiply, Subtract};
-
 /// How many of the best-fitting mentions are tried in every subset, and in every three or four.
 const SUMMED: usize = 10;
 const COMBINED: usize = 7;
-/// The longest run of neighbouring mentions that is summed.
-const LONGEST_RUN: usize = 12;
 
 pub(super) struct Search<'a> {
     scene: &'a Scene<'a>,
@@ -80,6 +78,7 @@ impl<'a> Search<'a> {
         self.try_subsets();
         self.try_runs();
         self.try_signed_sums();
+        self.try_side_totals();
         self.try_joint_shares();
         if self.expect.mixed > 0.0 {
             self.try_two_steps();
@@ -121,6 +120,11 @@ impl<'a> Search<'a> {
         target.linear(x - y, expect.difference * alike, Operation::Difference, &|shift| {
             pair(Subtract, shift)
         });
+        if a == b + 1 && a < scene.passage_slots().end && scene.passage.is_part_of_next(b) {
+            // "20 of 31" leaves 11, whatever words the question has for them.
+            let weight = expect.rest_of_whole * (self.single[a] + self.single[b]);
+            target.linear(x - y, weight, Operation::Difference, &|shift| pair(Subtract, shift));
+        }
         if x < 0.0 || y < 0.0 {
             // Reports write costs as negative, and questions about them go by their size.
             let sizes = |operator, shift| {
@@ -190,155 +194,6 @@ impl<'a> Search<'a> {
             false => 0.03,
         }
     }
-
-    /// The sum of `slots`, their average, and what they leave of 100.
-    fn try_terms(&mut self, slots: &[Slot], chance: f64) {
-        let scene = self.scene;
-        let values = || slots.iter().map(|slot| self.values[*slot]);
-        let (total, size) = (values().sum::<f64>(), values().map(f64::abs).sum::<f64>());
-        let sum_of = |term: &dyn Fn(Slot) -> Program| {
-            let mut in_order = slots.to_vec();
-            in_order.sort_unstable();
-            Program::sum(in_order.into_iter().map(term)).expect("terms")
-        };
-        let (target, expect) = (&mut self.target, self.expect);
-        let mut offer = |total: f64, chance: f64, sum: &dyn Fn(i32) -> Program| {
-            let mean = |shift| sum(shift).step(Divide, Program::constant(slots.len() as i64));
-            target.linear(total, expect.sum * chance, Operation::Sum, sum);
-            target.linear(
-                total / slots.len() as f64,
-                expect.average * chance,
-                Operation::Average,
-                &mean,
-            );
-        };
-        let sum = |shift| sum_of(&|slot| scene.signed(slot, shift));
-        offer(total, chance, &sum);
-        if size != total {
-            offer(size, chance / 2.0, &|shift| sum_of(&|slot| Program::operand(slot, shift)));
-        }
-        let rest = || Program::constant(100).step(Subtract, sum(0));
-        target.plain(
-            100.0 - total,
-            expect.complement * chance / 3.0,
-            Operation::SeveralSteps,
-            &rest,
-        );
-    }
-
-    /// (a + b) / c: the share that two parts have in a whole.
-    fn try_joint_shares(&mut self) {
-        let scene = self.scene;
-        let best: Vec<Slot> = self.ranked.iter().copied().take(SUMMED).collect();
-        for (a, b, c) in triples(&best).filter(|(a, b, c)| a < b && c != a && c != b) {
-            let chance = self.layout(a, b)
-                * self.layout(a, c)
-                * self.factors[a]
-                * self.factors[b]
-                * self.factors[c];
-            let share = || {
-                scene.signed(a, 0).step(Add, scene.signed(b, 0)).step(Divide, scene.signed(c, 0))
-            };
-            let (value, kind) =
-                ((self.values[a] + self.values[b]) / self.values[c], Operation::SeveralSteps);
-            self.target.plain(value, self.expect.ratio * chance / 3.0, kind, &share);
-            self.target.plain(value * 100.0, self.expect.share * chance / 3.0, kind, &|| {
-                share().percent()
-            });
-        }
-    }
-
-    fn try_subsets(&mut self) {
-        let best: Vec<Slot> = self.ranked.iter().copied().take(SUMMED).collect();
-        let none: f64 = best.iter().map(|slot| 1.0 - self.terms[*slot]).product();
-        self.extend_subset(&mut Vec::new(), &best, none);
-    }
-
-    fn extend_subset(&mut self, taken: &mut Vec<Slot>, rest: &[Slot], chance: f64) {
-        if taken.len() > 1 {
-            self.try_terms(taken, chance);
-        }
-        for (at, slot) in rest.iter().copied().enumerate() {
-            let odds = self.terms[slot] / (1.0 - self.terms[slot]);
-            let likeness = taken.first().map_or(1.0, |first| self.likeness(*first, slot));
-            if odds * likeness > 1e-3 {
-                taken.push(slot);
-                self.extend_subset(taken, &rest[at + 1..], chance * odds * likeness);
-                taken.pop();
-            }
-        }
-    }
-
-    /// Neighbours in a list, a row or a column, which may be summed though few words fit.
-    fn try_runs(&mut self) {
-        let scene = self.scene;
-        for first in scene.passage_slots() {
-            let cell = scene.place(first).cell;
-            let later = || (first + 1..scene.passage_slots().end).take(20 * LONGEST_RUN);
-            let is_alike = |slot: &Slot| self.likeness(first, *slot) == 1.0;
-            let along = later().filter(is_alike).take_while(|slot| {
-                scene.place(*slot).cell.map(|cell| cell.row) == cell.map(|cell| cell.row)
-            });
-            let down = later().filter(|slot| {
-                scene
-                    .place(*slot)
-                    .cell
-                    .zip(cell)
-                    .is_some_and(|(a, b)| a.column == b.column && a != b)
-            });
-            let runs: [Vec<Slot>; 2] =
-                [along.take(LONGEST_RUN).collect(), down.take(LONGEST_RUN).collect()];
-            for run in runs {
-                let (mut taken, mut chance) = (vec![first], self.single[first]);
-                for slot in run {
-                    taken.push(slot);
-                    chance += self.single[slot];
-                    if taken.len() > 2 {
-                        let typical = chance / taken.len() as f64;
-                        self.try_terms(&taken, typical * if cell.is_some() { 0.3 } else { 0.03 });
-                    }
-                }
-            }
-        }
-    }
-
-    fn try_signed_sums(&mut self) {
-        let scene = self.scene;
-        let best: Vec<Slot> = self.ranked.iter().copied().take(COMBINED).collect();
-        let none: f64 = best.iter().map(|slot| 1.0 - self.terms[*slot]).product();
-        for subset in (0_u32..1 << best.len()).filter(|bits| matches!(bits.count_ones(), 3 | 4)) {
-            let slots: Vec<Slot> = members(&best, subset).collect();
-            let odds = slots.iter().map(|slot| {
-                self.likeness(slots[0], *slot) * self.terms[*slot] / (1.0 - self.terms[*slot])
-            });
-            let all = (1 << slots.len()) - 1;
-            // About half of the ways to choose signs give a positive result.
-            let chance = none * odds.product::<f64>() * 2.0 / f64::from(all - 1);
-            for plus in 1..all {
-                let total = |bits| members(&slots, bits).map(|slot| self.values[slot]).sum::<f64>();
-                let sum = |bits, shift| {
-                    Program::sum(members(&slots, bits).map(|slot| scene.signed(slot, shift)))
-                        .expect("terms")
-                };
-                let program = |shift| sum(plus, shift).step(Subtract, sum(all ^ plus, shift));
-                let (value, kind) = (total(plus) - total(all ^ plus), Operation::SeveralSteps);
-                self.target.linear(value, self.expect.signed_sum * chance, kind, &program);
-                if slots.len() == 4 && plus.count_ones() == 2 {
-                    let halved = |shift| program(shift).step(Divide, Program::constant(2));
-                    self.target.linear(
-                        value / 2.0,
-                        self.expect.average * chance / 10.0,
-                        kind,
-                        &halved,
-                    );
-                }
-            }
-        }
-    }
-}
-
-fn members(slots: &[Slot], bits: u32) -> impl Iterator<Item = Slot> {
-    slots.iter().enumerate().filter(move |(at, _)| bits >> at & 1 == 1).map(|(_, slot)| *slot)
 }
 
 fn triples(slots: &[Slot]) -> impl Iterator<Item = (Slot, Slot, Slot)> {

@@ -1,6 +1,6 @@
 //! The gold answer that a search aims at, and the programs that hit it.
 
-use crate::derive::program::{Operator, Program};
+use crate::derive::program::Program;
 use crate::derive::question::Question;
 use crate::derive::scene::Scene;
 use crate::derive::text::Cue;
@@ -96,6 +96,11 @@ impl<'a> Target<'a> {
                     || scale == self.asked_scale
                     || program.slots().any(|slot| self.scene.mention(slot).scale == scale)
                 {
+                    let weight = if self.asked_scale == 0 || scale == self.asked_scale {
+                        weight
+                    } else {
+                        weight / 30.0
+                    };
                     self.confirm(Hit { program, operation, weight });
                 }
             }
@@ -126,11 +131,7 @@ impl<'a> Target<'a> {
     fn confirm(&mut self, mut hit: Hit) {
         let Some(value) = self.scene.run(&hit.program) else { return };
         if value != *self.gold {
-            let scales = |part: &&Program| {
-                matches!(part, Program::Step(Operator::Divide | Operator::Multiply, ..))
-            };
-            if value.rounded(self.decimals) != *self.gold || !hit.program.parts().iter().any(scales)
-            {
+            if value.rounded(self.decimals) != *self.gold || !hit.program.scales() {
                 return;
             }
             hit.weight *= self.rounding;

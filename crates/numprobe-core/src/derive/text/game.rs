@@ -96,9 +96,14 @@ fn told(text: &Text, index: usize) -> Play {
     let ends_phrase = |word: &&Word| {
         word.gap >= Gap::Comma
             || word.mention.is_some()
-            || word
-                .is_one_of(&["and", "while", "but", "to", "from", "by", "with", "that", "before"])
+            || word.is_one_of(&[
+                "and", "while", "but", "to", "from", "by", "with", "that", "before", "when",
+                "after",
+            ])
     };
+    if following.peek().is_some_and(|word| word.text == "line") {
+        return Play { no_play: true, ..Play::default() };
+    }
     following.next_if(|word| word.text == "to");
     let after: Cues =
         following.take_while(|word| !ends_phrase(word)).take(6).map(|word| word.cues).collect();

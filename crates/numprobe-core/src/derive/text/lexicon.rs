@@ -19,7 +19,7 @@ cues! {
     Percent, Hypothetical, Rounded, Length, DigitCount, TimeUnit, MoneyUnit, MeasureUnit, Points,
     Threshold, Pivot, Definite, Result, FieldGoal, Kick, Touchdown, Pass, Run, Return, Missed,
     Drive, Period, Overtime, Statistic,
-    Unsupported, Verdict, Auxiliary,
+    Multiple, Unsupported, Verdict, Auxiliary,
 }
 
 /// A set of cues.
@@ -68,7 +68,7 @@ impl Stem {
         let word = match word {
             "td" | "tds" => "touchdown",
             "fg" | "fgs" | "fieldgoal" | "fieldgoals" => "goal",
-            "yd" | "yds" | "yardage" => "yard",
+            "yd" | "yds" | "yardage" | "yarder" | "yarders" => "yard",
             "km" | "kilometre" | "kilometres" => "kilometer",
             "metre" | "metres" => "meter",
             "feet" | "ft" => "foot",

@@ -88,12 +88,30 @@ impl<'a> Text<'a> {
         pairs.take_while(move |pair| pair[1].gap < limit).map(|pair| &pair[0])
     }
 
+    /// Whether the next mention is the whole that this one is part of: "20 of 31", "20-for-31",
+    /// "20/31", "9 wins out of 12".
+    pub(crate) fn is_part_of_next(&self, mention: usize) -> bool {
+        let Some(next) = self.places.get(mention + 1) else { return false };
+        let between = &self.words[self.places[mention].word + 1..next.word];
+        let links = |word: &Word| word.text == "of" || (word.text == "for" && between.len() == 1);
+        let is_linked = match between {
+            [] => self.words[next.word].gap == Gap::Slash,
+            _ => between.len() <= 4 && between.iter().any(links),
+        };
+        let (part, whole) = (&self.mentions[mention], &self.mentions[mention + 1]);
+        is_linked
+            && part.kind == whole.kind
+            && part.value <= whole.value
+            && self.after(mention, Gap::Comma).count() > between.len()
+    }
+
     pub(crate) fn is_in_words(&self, mention: usize) -> bool {
         self.source[self.mentions[mention].span.clone()].starts_with(char::is_alphabetic)
     }
 
     fn find_nouns(&self, index: usize) -> Range<usize> {
-        let joins = |word: &&Word| word.is_one_of(&["and", "or", "to", "of", "a", "an"]);
+        let joins =
+            |word: &&Word| word.is_one_of(&["and", "or", "to", "of", "out", "for", "a", "an"]);
         let next = self.after(index, Gap::Colon).find(|word| !joins(word));
         let shares_unit = |other: &usize| self.mentions[*other].kind == self.mentions[index].kind;
         if let Some(other) = next.and_then(|word| word.mention).filter(shares_unit) {
@@ -133,7 +151,10 @@ impl<'a> Text<'a> {
             if !word.is(Cue::Filler) {
                 nearby.push((word.stem, closeness.max(SAME_SENTENCE)));
             }
-            closeness *= if word.gap >= Gap::Comma { 0.8 } else { 0.95 };
+            // A share in brackets does not part a number from its words: "947 (4.6%) were Greens".
+            if kind != Some(Kind::Percent) {
+                closeness *= if word.gap >= Gap::Comma { 0.8 } else { 0.95 };
+            }
         }
     }
 }

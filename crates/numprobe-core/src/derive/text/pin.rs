@@ -1,7 +1,7 @@
 //! Numbers of a movable kind that must stay, or the text would contradict itself.
 
 use super::{Cue, Gap, Text, Word};
-use crate::tag::Kind;
+use crate::tag::{Kind, Mention};
 
 /// The most things that a text is taken to list one by one.
 pub(crate) const LISTABLE: i64 = 12;
@@ -16,6 +16,7 @@ pub(super) fn is_free(text: &Text, index: usize) -> bool {
     }
     let is_count = mention.kind == Kind::Cardinal;
     !(is_base_of_rate(text, index)
+        || (is_count && may_be_year(text, index))
         || is_points(text, index)
         || (is_count && (is_score(text, index) || is_tally(text, index) || is_listed(text, index))))
 }
@@ -63,25 +64,31 @@ fn is_tally(text: &Text, index: usize) -> bool {
     if !text.is_game || text.mentions[index].value.to_i64().is_none_or(|n| n > HIGHEST_SCORE) {
         return false;
     }
-    if text.source[text.mentions[index].span.end..].starts_with('+') {
+    // "70+" and "kicked from 48" are distances.
+    let is_from = text.before(index, Gap::Comma).next().is_some_and(|word| word.text == "from");
+    if is_from || text.source[text.mentions[index].span.end..].starts_with('+') {
         return false;
     }
     let nouns = text.nouns(index);
     let is_scoring = nouns.iter().any(|word| word.cues.has_any(&[Cue::Touchdown, Cue::FieldGoal]));
     let is_statistic = nouns.iter().any(|word| word.is(Cue::Statistic));
-    is_scoring || text.is_in_words(index) || !(is_statistic || is_part_or_whole(text, index))
+    !is_part_or_whole(text, index) && (is_scoring || text.is_in_words(index) || !is_statistic)
 }
 
-/// Either number of "20 of 31", "20-for-31" and "20/31".
 fn is_part_or_whole(text: &Text, index: usize) -> bool {
-    fn linked<'w>(mut outwards: impl Iterator<Item = &'w Word>) -> bool {
-        outwards.next().is_some_and(|word| word.is_one_of(&["of", "for"]))
-            && outwards.take(2).any(|word| word.mention.is_some())
-    }
-    let word = text.places[index].word;
-    text.words[word..].iter().take(2).any(|word| word.gap == Gap::Slash)
-        || linked(text.after(index, Gap::Comma))
-        || linked(text.before(index, Gap::Comma))
+    text.is_part_of_next(index) || (index > 0 && text.is_part_of_next(index - 1))
+}
+
+/// A bare number among years that could be one of them, whatever the tagger took it for.
+fn may_be_year(text: &Text, index: usize) -> bool {
+    let is_yearlike = |mention: &Mention| {
+        mention.span.len() == 4
+            && mention.value.to_i64().is_some_and(|year| (1001..2100).contains(&year))
+    };
+    let around = &text.mentions[index.saturating_sub(3)..text.mentions.len().min(index + 4)];
+    is_yearlike(&text.mentions[index])
+        && text.nouns(index).is_empty()
+        && around.iter().any(|mention| mention.kind == Kind::Date && is_yearlike(mention))
 }
 
 /// A count of things that the text names: "the two armies", "three sons: Al, Bo and Cy".

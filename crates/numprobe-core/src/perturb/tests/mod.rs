@@ -8,8 +8,8 @@ use super::*;
 
 fn item(passage: &str, question: &str, answer: &str) -> Item {
     let answer = match answer.parse::<Number>() {
-        Ok(_) => Answer::Number(answer.to_owned()),
-        Err(_) => Answer::Spans(answer.split("; ").map(str::to_owned).collect()),
+        Ok(_) if !answer.contains('/') => Answer::Number(answer.to_owned()),
+        _ => Answer::Spans(answer.split("; ").map(str::to_owned).collect()),
     };
     Item {
         id: "q".to_owned(),

@@ -91,11 +91,7 @@ fn a_wrong_gold_is_not_explained_by_coincidence() {
 
 #[test]
 fn programs_that_disagree_refuse_the_item() {
-    let both = item(
-        "A tray holds 2 rows of buns. Each row has 2 buns.",
-        "How many buns are there in all?",
-        "4",
-    );
+    let both = item("Uma had 16 figs and ate 8 figs.", "How many figs has she?", "8");
     assert_eq!(answer(&both, "add:100"), Err(Refusal::Ambiguous));
 }
 
@@ -237,4 +233,20 @@ fn a_slip_of_operand_or_operator_is_refused() {
 fn a_cell_in_brackets_is_copied_with_them() {
     let copied = item(TABLE, "What were the costs in 2019?", "(410)");
     assert_eq!(answer(&copied, "add:100").unwrap(), "(510)");
+}
+
+#[test]
+fn a_story_of_more_steps_than_the_search_tries_is_refused() {
+    // 60% off 500 leaves 200, which is also the price of the cast.
+    let question = "A visit costs $300 and a cast $200. A fund pays 60%. What is left to pay?";
+    assert_eq!(answer(&item("", question, "200"), "add:100"), Err(Refusal::NoDerivation));
+}
+
+#[test]
+fn what_a_part_leaves_of_its_whole_is_no_count() {
+    let passage = format!("{GAME} Ives completed 27 of 31 passes.");
+    assert_eq!(
+        answer(&item(&passage, "How many passes did Ives miss?", "4"), "factor:10").unwrap(),
+        "40"
+    );
 }

@@ -34,11 +34,7 @@ fn what_the_text_would_contradict_is_pinned() {
 
 #[test]
 fn edits_count_code_points_and_give_the_new_text() {
-    let original = item(
-        "Zoë 🙂 paid €45 for ½ a ham and €20 for tea.",
-        "How much more than €20 was the ham?",
-        "25",
-    );
+    let original = item("Zoë 🙂 paid €45 for ½ a ham and €20 for tea.", "What cost €20?", "tea");
     let variant = derived(&original, "factor:100").unwrap();
     assert_eq!(variant.edits.len(), 3);
     for (field, old, new) in [

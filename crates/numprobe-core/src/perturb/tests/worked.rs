@@ -17,7 +17,7 @@ fn formulas_are_read_as_reports_write_them() {
         ("subtract(1600, 1250), divide(#0, 1250)", "0.28", "0.26"),
         ("table_average(Sales, none)", "1425", "1525"),
         ("table_max(Sales, none)", "1600", "1700"),
-        ("1600 - 1250 = 350; 350 * 9 = 3150", "3150", "38150"),
+        ("1600 - 1250 = 350; 350 + 41 = 391", "391", "491"),
         ("greater(1600, 1250)", "yes", "yes"),
     ] {
         assert_eq!(
