@@ -192,7 +192,7 @@ def main() -> None:
                 with contextlib.redirect_stderr(io.StringIO() if name.endswith("held-out") else sys.stderr):
                     row = suites.checker.check(args.numprobe, str(data), labels, perturbation, ["--gold", args.gold])
                 figures.setdefault(name, {})[perturbation] = row
-                print(f"{name:15}{perturbation:11}", *(f"{key} {value:<6}" for key, value in row.items()), flush=True)
+                print(f"{name:23}{perturbation:11}", *(f"{key} {value:<6}" for key, value in row.items()), flush=True)
     print(json.dumps(figures))
 
 
