@@ -9,11 +9,11 @@ import argparse
 import json
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from bench_report import measure
-from bench_tagger import spacy_seconds
 
 
 def main() -> None:
@@ -30,18 +30,19 @@ def main() -> None:
             command = [args.numprobe, "perturb", data, "--perturb", args.perturb, "-o", str(out)]
             return min(measure(command) for _ in range(3))
 
-        def written(name: str, records: list[dict[str, Any]]) -> str:
-            Path(folder, name).write_text("".join(json.dumps(record) + "\n" for record in records))
+        def written(name: str, records: Iterable[dict[str, Any]]) -> str:
+            with Path(folder, name).open("w") as file:
+                file.writelines(json.dumps(record) + "\n" for record in records)
             return str(Path(folder, name))
 
-        def copies(count: int) -> list[dict[str, Any]]:
+        def copies(count: int) -> Iterable[dict[str, Any]]:
             """Each copy of a passage ends differently, so that no work is shared between copies."""
-            return [
+            return (
                 {"id": f"{item['id']}-{copy}", "passage": item["passage"] + " " * copy}
                 | {"question": item["question"], "answer": item["answers"][0][0]}
                 for copy in range(count)
                 for item in items
-            ]
+            )
 
         convert = [args.numprobe, "perturb", args.data, "--perturb", "none", "--gold", "paper", "-o", str(out)]
         subprocess.run(convert, check=True)
@@ -52,6 +53,9 @@ def main() -> None:
         tenfold, megabytes = perturb(written("tenfold.jsonl", copies(10)))
         crowd = " ".join(f"A barn holds {count} sacks." for count in range(13, 20_013))
         crowded, _ = perturb(written("crowd.jsonl", [{"passage": crowd, "question": "How many in all?", "answer": 77}]))
+
+    # Only now, since a child process starts out with its parent's peak of memory.
+    from bench_tagger import spacy_seconds
 
     theirs = spacy_seconds([*{item["passage"] for item in items}, *(item["question"] for item in items)], runs=1)
     figures = {

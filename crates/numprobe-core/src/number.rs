@@ -39,7 +39,7 @@ impl Number {
     pub const ONE: Self = Self(RBig::ONE);
 
     pub fn power_of_ten(exponent: i32) -> Self {
-        let power = UBig::from(10u8).pow(exponent.unsigned_abs() as usize);
+        let power = power_of_ten(exponent.unsigned_abs());
         Self(if exponent < 0 { RBig::from_parts(IBig::ONE, power) } else { power.into() })
     }
 
@@ -73,7 +73,14 @@ impl Number {
     /// This number × 10^`exponent`.
     #[must_use]
     pub fn shifted(&self, exponent: i32) -> Self {
-        if exponent == 0 { self.clone() } else { self * &Self::power_of_ten(exponent) }
+        match exponent {
+            0 => self.clone(),
+            // No common factor to look for.
+            1.. if self.is_whole() => {
+                Self((self.0.numerator() * power_of_ten(exponent as u32)).into())
+            }
+            _ => self * &Self::power_of_ten(exponent),
+        }
     }
 
     /// Rounds halves away from zero, as people do.
@@ -151,6 +158,12 @@ impl Number {
             Self(digits.parse::<UBig>().ok()?.into()).shifted(exponent - fraction.len() as i32);
         Some(if text.starts_with('-') { -magnitude } else { magnitude })
     }
+}
+
+fn power_of_ten(exponent: u32) -> UBig {
+    10_u128
+        .checked_pow(exponent)
+        .map_or_else(|| UBig::from(10u8).pow(exponent as usize), UBig::from)
 }
 
 /// Reads ASCII decimals (`-1.5`, `.5`, `2e3`) and fractions (`1/3`), without separators.

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -48,17 +49,21 @@ pub fn write_dataset<'a>(
         let perturber = Perturber::new(items, settings.gold);
         let perturb = |(index, item)| {
             let variant = perturber.variant(index, &settings.perturbation, settings.seed)?;
-            let line = || serde_json::to_vec(&Record::new(item, &variant, settings));
-            Ok(((layout == Layout::JsonLines).then(line), variant))
+            Ok(match layout {
+                Layout::JsonLines => {
+                    Either::Left(serde_json::to_vec(&Record::new(item, &variant, settings)))
+                }
+                Layout::Drop => Either::Right(variant),
+            })
         };
         let outcomes: Vec<Result<_, Refusal>> = items.par_iter().enumerate().map(perturb).collect();
         for (item, outcome) in items.iter().zip(outcomes) {
             match outcome {
-                Ok((Some(line), _)) => {
+                Ok(Either::Left(line)) => {
                     out.write_all(&line?)?;
                     out.write_all(b"\n")?;
                 }
-                Ok((None, variant)) => drop_file.add(item, variant, settings.form),
+                Ok(Either::Right(variant)) => drop_file.add(item, variant, settings.form),
                 Err(reason) => refused.push(Refused { item, settings, reason }),
             }
         }

@@ -135,7 +135,8 @@ fn habit(text: &str, span: Range<usize>) -> Option<&'static str> {
     let start = text.floor_char_boundary(span.start.saturating_sub(HABIT_REACH));
     let near = &text[start..text.floor_char_boundary(span.end + HABIT_REACH)];
     let (mut bare, mut with_commas) = (0, 0);
-    for number in near.split(|c: char| !c.is_ascii_digit() && c != ',' && c != '.') {
+    let runs = near.split(|c: char| !c.is_ascii_digit() && c != ',' && c != '.');
+    for number in runs.filter(|run| run.len() > 4) {
         let whole = number.split('.').next().unwrap_or_default().trim_matches(',');
         match whole.rsplit_once(',') {
             Some((_, last)) => with_commas += usize::from(last.len() == 3),

@@ -1,5 +1,6 @@
 //! DROP: the official file, the two layouts on the Hugging Face hub, and that of simple-evals.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -92,14 +93,15 @@ pub(in crate::data) fn read_sections(
     sections: &[(String, &RawValue)],
     questions: &mut Collector,
 ) -> Result<()> {
-    sections.iter().try_for_each(|(id, raw)| {
-        read_section(id, raw, questions)
-            .map_err(|error| error.at(format_args!("section {}", quoted(id))))
+    let parse = |raw| json::part(raw).map_err(|error| faulty_pair(raw).unwrap_or(error));
+    let parsed: Vec<Result<Section>> = sections.par_iter().map(|(_, raw)| parse(raw)).collect();
+    sections.iter().zip(parsed).try_for_each(|((id, _), section)| {
+        let added = section.and_then(|section| add_section(id, section, questions));
+        added.map_err(|error| error.at(format_args!("section {}", quoted(id))))
     })
 }
 
-fn read_section(id: &str, raw: &RawValue, questions: &mut Collector) -> Result<()> {
-    let section: Section = json::part(raw).map_err(|error| faulty_pair(raw).unwrap_or(error))?;
+fn add_section(id: &str, section: Section, questions: &mut Collector) -> Result<()> {
     let passage = questions.passage(&section.passage, id)?;
     for (index, pair) in section.qa_pairs.into_iter().enumerate() {
         let annotations =

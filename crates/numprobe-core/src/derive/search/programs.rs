@@ -72,7 +72,8 @@ impl<'a> Search<'a> {
         for slot in self.scene.slots() {
             self.try_one(slot);
             for other in self.scene.slots().filter(|other| *other != slot) {
-                self.try_two(slot, other);
+                self.try_like_pair(slot, other);
+                self.try_scaling_pair(slot, other);
             }
         }
         self.try_subsets();
@@ -104,68 +105,72 @@ impl<'a> Search<'a> {
         );
     }
 
-    fn try_two(&mut self, a: Slot, b: Slot) {
+    /// The sum and the difference of two numbers of one sort.
+    fn try_like_pair(&mut self, a: Slot, b: Slot) {
         let (scene, expect) = (self.scene, self.expect);
         let (x, y) = (self.values[a], self.values[b]);
-        let layout = self.layout(a, b);
-        let alike = layout
-            * self.likeness(a, b)
-            * (self.sides[0][a] * self.sides[1][b] + self.sides[1][a] * self.sides[0][b]);
-        let any = layout * self.factors[a] * self.factors[b] / (1.0 - self.factors[a]).max(0.1);
-        // Multiplying by 1 explains nothing.
-        let any = if x == 1.0 || y == 1.0 { any / 10.0 } else { any };
-        let pair = |operator, shift| scene.signed(a, shift).step(operator, scene.signed(b, shift));
-        let target = &mut self.target;
-
-        target.linear(x - y, expect.difference * alike, Operation::Difference, &|shift| {
-            pair(Subtract, shift)
-        });
+        let difference = |shift| scene.signed(a, shift).step(Subtract, scene.signed(b, shift));
         if a == b + 1 && a < scene.passage_slots().end && scene.passage.is_part_of_next(b) {
             // "20 of 31" leaves 11, whatever words the question has for them.
             let weight = expect.rest_of_whole * (self.single[a] + self.single[b]);
-            target.linear(x - y, weight, Operation::Difference, &|shift| pair(Subtract, shift));
+            self.target.linear(x - y, weight, Operation::Difference, &difference);
         }
+        let [left, right] = &self.sides;
+        let chance = self.layout(a, b) * (left[a] * right[b] + right[a] * left[b]);
+        if !self.target.is_worth(chance) {
+            return;
+        }
+        let chance = chance * self.likeness(a, b);
+        let weight = expect.difference * chance;
+        self.target.linear(x - y, weight, Operation::Difference, &difference);
         if x < 0.0 || y < 0.0 {
             // Reports write costs as negative, and questions about them go by their size.
-            let sizes = |operator, shift| {
-                Program::operand(a, shift).step(operator, Program::operand(b, shift))
-            };
-            let (x, y) = (x.abs(), y.abs());
-            target.linear(
-                x - y,
-                expect.difference * alike / 4.0,
-                Operation::Difference,
-                &|shift| sizes(Subtract, shift),
-            );
-            target.plain(x / y * 100.0, expect.share * any / 4.0, Operation::Ratio, &|| {
-                sizes(Divide, 0).percent()
+            let of_sizes =
+                |shift| Program::operand(a, shift).step(Subtract, Program::operand(b, shift));
+            self.target.linear(x.abs() - y.abs(), weight / 4.0, Operation::Difference, &of_sizes);
+        }
+        if a < b {
+            self.try_terms(&[a, b], 0.7 * chance);
+        }
+    }
+
+    /// Products, ratios and percentages, whose operands may be of any sort.
+    fn try_scaling_pair(&mut self, a: Slot, b: Slot) {
+        let (scene, expect) = (self.scene, self.expect);
+        let (x, y) = (self.values[a], self.values[b]);
+        let chance = self.layout(a, b) * self.factors[a] * self.factors[b]
+            / (1.0 - self.factors[a]).max(0.1);
+        // Multiplying by 1 explains nothing.
+        let chance = if x == 1.0 || y == 1.0 { chance / 10.0 } else { chance };
+        let pair = |operator| scene.signed(a, 0).step(operator, scene.signed(b, 0));
+        let target = &mut self.target;
+        if a < b {
+            target.plain(x * y, 2.0 * expect.product * chance, Operation::Product, &|| {
+                pair(Multiply)
             });
         }
-        let change = || pair(Subtract, 0).step(Divide, scene.signed(b, 0));
-        let (growth, kind) = ((x - y) / y, Operation::PercentChange);
-        target.plain(growth * 100.0, expect.percent_change * any, kind, &|| change().percent());
-        target.plain(growth, expect.percent_change * any / 20.0, kind, &change);
-        let fall = || pair(Subtract, 0).step(Divide, scene.signed(a, 0)).percent();
-        target.plain((x - y) / x * 100.0, expect.percent_change * any / 10.0, kind, &fall);
-        target.plain(x / y, expect.ratio * any, Operation::Ratio, &|| pair(Divide, 0));
-        target.plain(x / y * 100.0, expect.share * any, Operation::Ratio, &|| {
-            pair(Divide, 0).percent()
-        });
+        target.plain(x / y, expect.ratio * chance, Operation::Ratio, &|| pair(Divide));
+        let weight = expect.share * chance;
+        target.plain(x / y * 100.0, weight, Operation::Ratio, &|| pair(Divide).percent());
+        if x < 0.0 || y < 0.0 {
+            let of_sizes = || Program::operand(a, 0).step(Divide, Program::operand(b, 0)).percent();
+            target.plain((x / y).abs() * 100.0, weight / 4.0, Operation::Ratio, &of_sizes);
+        }
+        if expect.percent_change > 0.0 {
+            let (weight, kind) = (expect.percent_change * chance, Operation::PercentChange);
+            let over = |base| pair(Subtract).step(Divide, scene.signed(base, 0));
+            target.plain((x - y) / y * 100.0, weight, kind, &|| over(b).percent());
+            target.plain((x - y) / y, weight / 20.0, kind, &|| over(b));
+            target.plain((x - y) / x * 100.0, weight / 10.0, kind, &|| over(a).percent());
+        }
         if scene.mention(b).kind == Kind::Percent && scene.mention(a).kind != Kind::Percent {
             let of = |share: Program, shift| scene.signed(a, shift).step(Multiply, share);
-            let share = || scene.signed(b, -2);
-            let weight = expect.part * any;
+            let (share, weight) = (|| scene.signed(b, -2), expect.part * chance);
             target.linear(x * y / 100.0, weight, Operation::Product, &|shift| of(share(), shift));
             for (operator, factor) in [(Subtract, 100.0 - y), (Add, 100.0 + y)] {
                 let rest = |shift| of(Program::constant(1).step(operator, share()), shift);
                 target.linear(x * factor / 100.0, weight / 2.0, Operation::SeveralSteps, &rest);
             }
-        }
-        if a < b {
-            target.plain(x * y, 2.0 * expect.product * any, Operation::Product, &|| {
-                pair(Multiply, 0)
-            });
-            self.try_terms(&[a, b], 0.7 * alike);
         }
     }
 

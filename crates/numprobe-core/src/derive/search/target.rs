@@ -74,6 +74,10 @@ impl<'a> Target<'a> {
         }
     }
 
+    pub(super) fn is_worth(&self, weight: f64) -> bool {
+        weight >= self.least_weight
+    }
+
     pub(super) fn is_swamped(&self) -> bool {
         self.hits.len() >= MOST_HITS
     }
@@ -123,9 +127,7 @@ impl<'a> Target<'a> {
     #[inline]
     fn is_near(&mut self, value: f64, weight: f64) -> bool {
         self.favourite = self.favourite.max(weight);
-        (value - self.near.0).abs() <= self.near.1
-            && weight >= self.least_weight
-            && !self.is_swamped()
+        (value - self.near.0).abs() <= self.near.1 && self.is_worth(weight) && !self.is_swamped()
     }
 
     fn confirm(&mut self, mut hit: Hit) {

@@ -11,6 +11,9 @@ const LONGEST_RUN: usize = 12;
 impl Search<'_> {
     /// The sum of `slots`, their average, and what they leave of 100.
     pub(super) fn try_terms(&mut self, slots: &[Slot], chance: f64) {
+        if !self.target.is_worth(chance) {
+            return;
+        }
         let scene = self.scene;
         let values = || slots.iter().map(|slot| self.values[*slot]);
         let (total, size) = (values().sum::<f64>(), values().map(f64::abs).sum::<f64>());
@@ -163,6 +166,9 @@ impl Search<'_> {
             // About half of the ways to choose signs give a positive result.
             let chance = none * odds.product::<f64>() * if slots.len() == 3 { 2.0 } else { 1.0 }
                 / f64::from(all - 1);
+            if !self.target.is_worth(chance) {
+                continue;
+            }
             for plus in 1..all {
                 let total = |bits| members(&slots, bits).map(|slot| self.values[slot]).sum::<f64>();
                 let sum = |bits, shift| {
