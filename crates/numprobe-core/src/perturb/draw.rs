@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
+use std::sync::Mutex;
 
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
@@ -21,10 +22,14 @@ pub(super) enum Map {
 
 /// A strictly increasing map. Each value gains the same number of digits, and keeps its last place:
 /// 4,500 stays a multiple of 100, and 2.5 keeps one decimal.
+#[derive(Clone)]
 pub(super) struct Draw {
     more_digits: i32,
     pairs: BTreeMap<Number, Number>,
 }
+
+/// A passage's latest draw, which its other questions need next, with the seed that it leads on to.
+pub(super) type LatestDraw = Mutex<Option<((Perturbation, u64), (Draw, u64))>>;
 
 impl Map {
     /// The map that all items of a passage share, extended to the item's other `values`. `None` if
@@ -37,17 +42,13 @@ impl Map {
     ) -> Option<Self> {
         let mut map = Self::empty(perturbation);
         if let Self::Drawn(draw) = &mut map {
-            let item = case.item;
-            let text: &str = if item.passage.is_empty() { &item.question } else { &item.passage };
-            let rng = &mut seeded_rng(seed, &[&perturbation.to_string(), text]);
-            let free =
-                case.passage.mentions.iter().zip(&case.passage.free).filter(|(_, free)| **free);
-            draw.extend(free.map(|(mention, _)| mention.value.abs()), rng)?;
+            let next_seed;
+            (*draw, next_seed) = draw.of_passage(case, perturbation, seed)?;
             let others: Vec<Number> =
                 values.filter(|value| !draw.pairs.contains_key(value)).cloned().collect();
             if !others.is_empty() {
                 // Or else every question's one new number would get the same digits.
-                let rng = &mut seeded_rng(rng.random(), &[&format!("{others:?}")]);
+                let rng = &mut seeded_rng(next_seed, &[&format!("{others:?}")]);
                 draw.extend(others.into_iter(), rng)?;
             }
         }
@@ -90,6 +91,34 @@ impl Map {
 }
 
 impl Draw {
+    /// This draw extended to the passage's numbers, and a seed for going on from there.
+    fn of_passage(
+        &self,
+        case: &Case,
+        perturbation: &Perturbation,
+        seed: u64,
+    ) -> Option<(Self, u64)> {
+        let key = (perturbation.clone(), seed);
+        let mut latest =
+            case.passage.latest_draw.as_ref().and_then(|latest| latest.try_lock().ok());
+        if let Some(Some((drawn_for, drawn))) = latest.as_deref()
+            && *drawn_for == key
+        {
+            return Some(drawn.clone());
+        }
+        let item = case.item;
+        let text: &str = if item.passage.is_empty() { &item.question } else { &item.passage };
+        let rng = &mut seeded_rng(seed, &[&perturbation.to_string(), text]);
+        let free = case.passage.mentions.iter().zip(&case.passage.free).filter(|(_, free)| **free);
+        let mut draw = self.clone();
+        draw.extend(free.map(|(mention, _)| mention.value.abs()), rng)?;
+        let drawn = (draw, rng.random());
+        if let Some(latest) = &mut latest {
+            **latest = Some((key, drawn.clone()));
+        }
+        Some(drawn)
+    }
+
     /// Sends `old` to `new`, if the map is then still one that could have been drawn.
     pub(super) fn set(&mut self, old: &Number, new: Number) -> bool {
         let (low, high) = self.bounds(old);

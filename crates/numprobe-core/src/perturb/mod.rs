@@ -45,6 +45,8 @@ struct Tagged {
     mentions: Vec<Mention>,
     /// For each mention, whether the text by itself lets it move.
     free: Vec<bool>,
+    /// Only a passage with several questions is worth the memory.
+    latest_draw: Option<Box<draw::LatestDraw>>,
 }
 
 impl<'a> Perturber<'a> {
@@ -55,9 +57,10 @@ impl<'a> Perturber<'a> {
         }
         let prepare = |(passage, indices): (&str, Vec<usize>)| {
             let text = (gold == GoldRule::Derived).then(|| Text::new(passage));
-            let tagged = Arc::new(
-                text.as_ref().map_or_else(|| Tagged::unpinned(tag::mentions(passage)), Tagged::of),
-            );
+            let tagged =
+                text.as_ref().map_or_else(|| Tagged::unpinned(tag::mentions(passage)), Tagged::of);
+            let tagged =
+                Arc::new(Tagged { latest_draw: (indices.len() > 3).then(Box::default), ..tagged });
             let case = |index: usize| (index, Case::new(&items[index], &tagged, text.as_ref()));
             indices.into_par_iter().map(case).collect::<Vec<_>>()
         };
@@ -163,13 +166,13 @@ impl<'a> Case<'a> {
 impl Tagged {
     fn of(text: &Text) -> Self {
         let free = text.places.iter().map(|place| place.is_free).collect();
-        Self { mentions: text.mentions.clone(), free }
+        Self { mentions: text.mentions.clone(), free, latest_draw: None }
     }
 
     fn unpinned(mentions: Vec<Mention>) -> Self {
         let is_free =
             |mention: &Mention| mention.kind.is_movable() && mention.figure_span.is_some();
-        Self { free: mentions.iter().map(is_free).collect(), mentions }
+        Self { free: mentions.iter().map(is_free).collect(), mentions, latest_draw: None }
     }
 }
 

@@ -142,6 +142,12 @@ impl<'a> Search<'a> {
             / (1.0 - self.factors[a]).max(0.1);
         // Multiplying by 1 explains nothing.
         let chance = if x == 1.0 || y == 1.0 { chance / 10.0 } else { chance };
+        let likeliest = [2.0 * expect.product, expect.ratio, expect.share, expect.percent_change];
+        let is_percent = scene.mention(b).kind == Kind::Percent;
+        if !is_percent && !self.target.is_worth(chance * likeliest.into_iter().fold(0.0, f64::max))
+        {
+            return;
+        }
         let pair = |operator| scene.signed(a, 0).step(operator, scene.signed(b, 0));
         let target = &mut self.target;
         if a < b {
@@ -163,7 +169,7 @@ impl<'a> Search<'a> {
             target.plain((x - y) / y, weight / 20.0, kind, &|| over(b));
             target.plain((x - y) / x * 100.0, weight / 10.0, kind, &|| over(a).percent());
         }
-        if scene.mention(b).kind == Kind::Percent && scene.mention(a).kind != Kind::Percent {
+        if is_percent && scene.mention(a).kind != Kind::Percent {
             let of = |share: Program, shift| scene.signed(a, shift).step(Multiply, share);
             let (share, weight) = (|| scene.signed(b, -2), expect.part * chance);
             target.linear(x * y / 100.0, weight, Operation::Product, &|shift| of(share(), shift));
