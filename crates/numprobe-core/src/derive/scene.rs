@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::constants;
 use super::program::{Guard, Program, Slot};
-use super::text::{Cue, LISTABLE, Place, Text, Word};
+use super::text::{Cue, Gap, LISTABLE, Place, Text, Word};
 use crate::number::Number;
 use crate::tag::{Kind, Mention};
 
@@ -87,6 +87,15 @@ impl<'a> Scene<'a> {
         let mention = self.mention(slot);
         mention.kind == Kind::Cardinal
             && mention.value.to_i64().is_some_and(|count| (0..=LISTABLE).contains(&count))
+    }
+
+    /// A word such as "dozen" or "third" that stands right after a number, or before "of".
+    pub(super) fn is_factor(&self, slot: Slot) -> bool {
+        let (text, index) = self.locate(slot);
+        let follows_number =
+            text.before(index, Gap::Comma).next().is_some_and(|word| word.mention.is_some());
+        let takes_part = text.after(index, Gap::Comma).next().is_some_and(|word| word.text == "of");
+        self.mention(slot).figure_span.is_none() && (follows_number || takes_part)
     }
 
     /// A small count in words, in a text long enough to tell the things counted one by one.

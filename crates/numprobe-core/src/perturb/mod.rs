@@ -59,8 +59,9 @@ impl<'a> Perturber<'a> {
             let text = (gold == GoldRule::Derived).then(|| Text::new(passage));
             let tagged =
                 text.as_ref().map_or_else(|| Tagged::unpinned(tag::mentions(passage)), Tagged::of);
-            let tagged =
-                Arc::new(Tagged { latest_draw: (indices.len() > 3).then(Box::default), ..tagged });
+            // Items without a passage draw from their questions.
+            let is_shared = indices.len() > 3 && !passage.is_empty();
+            let tagged = Arc::new(Tagged { latest_draw: is_shared.then(Box::default), ..tagged });
             let case = |index: usize| (index, Case::new(&items[index], &tagged, text.as_ref()));
             indices.into_par_iter().map(case).collect::<Vec<_>>()
         };

@@ -230,9 +230,12 @@ impl Results {
         self.items > 0 && self.original.iter().all(|baseline| baseline.all.count == 0)
     }
 
-    /// For each row whose exact score after is under `least` or unknown, a phrase that says so.
+    /// For each row whose exact score after is under `least` or not fully known, a phrase that says so.
     pub fn shortfalls(&self, least: f64) -> Vec<String> {
         let shortfall = |row: &Row| match row.decisive().after.exact {
+            _ if row.replies.before.failed + row.replies.after.failed > 0 => {
+                Some(format!("{} has failed requests", row.label()))
+            }
             // A mean of thirds may miss a round figure in its last bits.
             Some(score) if score >= least - 1e-6 => None,
             Some(score) => Some(format!("{} scores {score:.2}", row.label())),

@@ -11,7 +11,7 @@ use numprobe_eval::progress::say;
 use numprobe_eval::run::Settings;
 
 use super::data_args::DataArgs;
-use super::perturb::conflict;
+use super::outputs::conflict;
 use super::prompt_args::PromptArgs;
 use super::server_args::DecodingArgs;
 

@@ -8,6 +8,7 @@ mod export_args;
 mod local_model;
 mod model_args;
 mod numbers;
+mod outputs;
 mod perturb;
 mod predict;
 mod probe;

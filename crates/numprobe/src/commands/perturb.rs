@@ -3,7 +3,6 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use clap::error::ErrorKind;
 use numprobe_core::form::Form;
 use numprobe_core::output::AtomicFile;
 use numprobe_core::perturb::{
@@ -14,6 +13,7 @@ use numprobe_eval::run;
 
 use super::data_args::DataArgs;
 use super::export_args::{ExportArgs, Order};
+use super::outputs::{self, conflict};
 
 /// Write a dataset with its numbers changed and its answers worked out again
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub(crate) struct Args {
     format: Format,
 
     /// Where to write [default: standard output]
-    #[arg(long, short, value_name = "OUT")]
+    #[arg(long = "out", alias = "output", short, value_name = "OUT")]
     output: Option<PathBuf>,
 
     /// Write a JSON line for each refused item, with the reason
@@ -74,7 +74,9 @@ enum Format {
 }
 
 impl Args {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
+    pub(crate) fn run(mut self) -> anyhow::Result<()> {
+        self.output.take_if(|path| path.as_os_str() == "-");
+        outputs::check(&[self.data.as_ref()], &[self.output.as_deref(), self.refused.as_deref()])?;
         match self.format {
             Format::Jsonl => self.dataset(Layout::JsonLines),
             Format::Drop => self.dataset(Layout::Drop),
@@ -156,8 +158,4 @@ impl Args {
 fn write_refused(mut list: AtomicFile, refused: &[Refused]) -> anyhow::Result<()> {
     refused.iter().try_for_each(|item| item.write_line(&mut list))?;
     Ok(list.commit()?)
-}
-
-pub(super) fn conflict(cause: &str) -> anyhow::Error {
-    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{cause}\n")).into()
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, json};
 
 use super::asking_args::AskingArgs;
 
-/// Prints a model's replies to a dataset, as a JSON object from id to answer for `score`
+/// Print a model's replies to a dataset, as a JSON object from id to answer for `score`
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

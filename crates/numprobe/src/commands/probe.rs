@@ -12,7 +12,7 @@ use numprobe_eval::run::{REPORT, Settings, Shard};
 
 use super::asking_args::AskingArgs;
 
-/// Changes a dataset's numbers, asks a model before and after, and shows what was lost
+/// Change a dataset's numbers, ask a model before and after, and show what was lost
 ///
 /// Every reply is kept in a run folder, and the same command resumes from it.
 #[derive(clap::Args)]

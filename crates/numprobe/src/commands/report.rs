@@ -9,7 +9,7 @@ use numprobe_eval::progress::say;
 use numprobe_eval::report::{Export, Report};
 use numprobe_eval::run::{REPORT, Run};
 
-/// Makes one page, or tables, for one run or several side by side
+/// Make one page, or tables, for one run or several side by side
 ///
 /// Shards of one run are merged, to exactly the figures of the unsharded run. Neither the dataset
 /// nor the model is needed.

@@ -51,6 +51,10 @@ fn metrics() -> [PossibleValue; 2] {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
+        super::outputs::check(
+            &[self.gold.as_ref(), &self.predictions],
+            &[self.per_item.as_deref()],
+        )?;
         let data = self.data.read(&self.gold)?;
         let form = self.form.map(|form| form.to_string());
         let options = ScoreOptions { metric: self.metric, form };

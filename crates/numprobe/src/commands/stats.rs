@@ -1,7 +1,7 @@
 //! `numprobe stats`
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use numprobe_core::output::write_atomically;
@@ -57,6 +57,8 @@ fn parse_kind(name: &str) -> Result<Kind, serde_json::Error> {
 
 impl StatsArgs {
     pub(crate) fn run(self) -> anyhow::Result<()> {
+        let sources: Vec<&Path> = self.sources.iter().map(Path::new).collect();
+        super::outputs::check(&sources, &[self.html.as_deref()])?;
         let counted = Texts {
             passages: self.only != Some(Only::Questions),
             questions: self.only != Some(Only::Passages),

@@ -113,6 +113,18 @@ fn a_dataset_that_is_beyond_the_search_gets_a_warning() {
 }
 
 #[test]
+fn an_output_replaces_neither_an_input_nor_another_output() {
+    let sandbox = with_kicks();
+    let perturb = ["perturb", "kicks.jsonl", "--perturb", "add:1"];
+    for flags in [&["--refused", "./kicks.jsonl"][..], &["-o", "out", "--refused", "out"]] {
+        sandbox.run(&[&perturb, flags].concat()).fails(2, &["overwritten"]);
+    }
+    sandbox.run(&["stats", "kicks.jsonl", "--html", "kicks.jsonl"]).fails(2, &["overwritten"]);
+    assert_eq!(sandbox.read("kicks.jsonl"), KICKS);
+    assert_eq!(sandbox.run(&[&perturb[..], &["-o", "-"]].concat()).json()["id"], "q1");
+}
+
+#[test]
 fn a_wrong_perturbation_is_wrong_usage() {
     for perturbation in ["add", "add:-1", "factor:0", "digits:2", "shuffle"] {
         with_kicks()

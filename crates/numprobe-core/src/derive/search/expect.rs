@@ -75,7 +75,7 @@ impl Expectation {
                 0.1,
             ),
             difference: first(
-                [(subtracts, 0.8), (only_picks || only_adds, 0.005), (story, 0.35)],
+                [(subtracts, 0.8), (only_picks || only_adds || average, 0.005), (story, 0.35)],
                 0.03,
             ),
             rest_of_whole: first([(remainder, 1.5), (only_picks, 0.0)], 0.15),

@@ -55,6 +55,11 @@ pub(super) fn explain(
         return Err(Refusal::SearchLimit);
     }
     let Target { mut hits, favourite, .. } = target;
+    if scene.genre == Genre::Story {
+        // "Dozen" and "half" multiply. They are no terms.
+        let has_factor = |hit: &Hit| hit.program.slots().any(|slot| scene.is_factor(slot));
+        hits.retain(|hit| hit.program.scales() || !has_factor(hit));
+    }
     if expect.independent > 0.0 {
         let (program, weight) = (Program::constant(gold.clone()), expect.independent * coincidence);
         hits.push(Hit { program, operation: Operation::Independent, weight });

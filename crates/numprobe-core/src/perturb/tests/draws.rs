@@ -61,3 +61,17 @@ fn questions_that_differ_in_a_number_draw_different_digits() {
     };
     assert_ne!(drawn("20.5"), drawn("21.5"));
 }
+
+#[test]
+fn an_item_is_drawn_alike_alone_and_among_others() {
+    for passage in ["", "Answer from these 15 facts."] {
+        let sum =
+            |had: u32| item(passage, &format!("What is {had} + 13?"), &(had + 13).to_string());
+        let items: Vec<Item> = (20..30).map(sum).collect();
+        let perturber = Perturber::new(&items, GoldRule::Derived);
+        for (index, item) in items.iter().enumerate() {
+            let among_others = perturber.variant(index, &Perturbation::Digits(2), 0);
+            assert_eq!(among_others.unwrap(), derived(item, "digits:+2").unwrap());
+        }
+    }
+}

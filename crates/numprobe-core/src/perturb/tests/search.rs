@@ -186,6 +186,7 @@ fn a_verdict_on_the_numbers_is_refused_unless_it_compares_two() {
     for (passage, question, gold) in [
         (purse, "Can she buy both?", "yes"),
         ("", "Is 36 even or odd?", "even"),
+        ("", "Which of 14 and 9 is even?", "14"),
         ("", "What is 12 + 30? (A) 40 (B) 42", "B"),
         ("A pie has 8 slices and Uma eats 3 slices.", "What fraction is that?", "3/8"),
         ("", "What is the least common multiple of 7 and 9?", "63"),
@@ -249,4 +250,13 @@ fn what_a_part_leaves_of_its_whole_is_no_count() {
         answer(&item(&passage, "How many passes did Ives miss?", "4"), "factor:10").unwrap(),
         "40"
     );
+}
+
+#[test]
+fn a_dozen_multiplies_and_an_average_is_no_difference() {
+    // 2 + 12 + 5 is 19 too, and 80 - 30 is 50.
+    let eggs = item("", "Al bought 2 dozen eggs and broke 5 eggs. How many eggs are left?", "19");
+    assert_ne!(answer(&eggs, "add:100").as_deref(), Ok("219"));
+    let marks = item("Al scored 30, 40 and 80 marks.", "What is the average?", "50");
+    assert_eq!(answer(&marks, "add:100").unwrap(), "150");
 }

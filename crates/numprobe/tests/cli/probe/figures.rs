@@ -94,6 +94,7 @@ fn failed_requests_are_left_out_and_asked_again() {
     assert_eq!([&scaled["failed"], &scaled["all"]["count"]], [ITEMS / 2, ITEMS / 2]);
     assert_eq!(scaled["all"]["after"]["exact"], 100.0);
     assert!(warnings(&results).contains(&"failed"));
+    farms.probe("right", "--perturb factor:10 --fail-below 50").fails(1, &["failed requests"]);
     farms.remove("fail");
     farms.asked();
     assert_eq!(farms.probe("right", "--json --perturb factor:10").json()["rows"][0]["failed"], 0);
