@@ -9,6 +9,7 @@ mod program;
 mod question;
 mod scene;
 mod search;
+mod sense;
 mod spans;
 mod text;
 mod twins;
@@ -49,6 +50,17 @@ pub(crate) struct Blank {
 }
 
 impl Derivation {
+    fn new(blanks: Vec<Blank>, operation: Operation) -> Self {
+        Self {
+            blanks,
+            operation,
+            guards: Vec::new(),
+            compared: Vec::new(),
+            sense: Vec::new(),
+            moves: Vec::new(),
+        }
+    }
+
     /// The slots that decide the answer.
     pub(crate) fn operands(&self) -> impl Iterator<Item = Slot> {
         let computed = self.blanks.iter().flat_map(|blank| blank.programs[0].slots());
@@ -73,7 +85,7 @@ pub(crate) fn derive(item: &Item, passage: &Text, question: &Text) -> Result<Der
         None => plain::derive(&mut scene, &question, answer, &roles)?,
     };
     if scene.genre == Genre::Story {
-        derivation.sense.extend(comparison::sense(&scene, &question, derivation.blanks.first()));
+        derivation.sense.extend(sense::guards(&scene, &question, derivation.blanks.first()));
     }
     derivation.moves = scene.moves;
     Ok(derivation)
@@ -91,11 +103,9 @@ fn from_given(scene: &Scene, given: given::Given, gold: Option<Number>) -> Deriv
         Blank { within: None, gold, programs: [program].into_iter().chain(stated).collect() }
     });
     Derivation {
-        blanks: blank.into_iter().collect(),
         compared: given.compared.iter().flat_map(Program::slots).collect(),
         guards: vec![Guard::Order(given.compared)],
-        operation: given.operation,
         sense: given.sense,
-        moves: Vec::new(),
+        ..Derivation::new(blank.into_iter().collect(), given.operation)
     }
 }

@@ -1,6 +1,6 @@
 //! Derives the answer of an item that brings no derivation of its own.
 
-use super::program::{Guard, Program, Slot};
+use super::program::{Program, Slot};
 use super::question::{Asked, Question};
 use super::scene::{Genre, Scene};
 use super::search::{self, Fit};
@@ -24,7 +24,7 @@ pub(super) fn derive(
     let fit = Fit::new(scene, question);
     let gold = number_answer(answer);
     let is_number = gold.is_some();
-    let (blanks, mut operation) = match gold {
+    let (blanks, operation) = match gold {
         Some(gold) => {
             let has_threshold = !roles.thresholds.is_empty();
             let (programs, operation) =
@@ -33,42 +33,55 @@ pub(super) fn derive(
         }
         None => text_blanks(scene, question, &fit, answer)?,
     };
-    let operands: Vec<Slot> = blanks.iter().flat_map(|blank| blank.programs[0].slots()).collect();
-    if roles.unexplained.iter().any(|slot| !operands.contains(slot)) {
+    let mut derivation = Derivation::new(blanks, operation);
+    if roles.unexplained.iter().any(|slot| derivation.operands().all(|used| used != *slot)) {
         return Err(Refusal::NoDerivation);
     }
-    let mut guards: Vec<Guard> = Vec::new();
+    guard_comparisons(scene, question, &fit, roles, is_number, &mut derivation);
+    Ok(derivation)
+}
+
+/// Adds what the question compares: the numbers around a threshold, those from which "the longest"
+/// picks an operand, or those between which a text answer chooses.
+fn guard_comparisons(
+    scene: &mut Scene,
+    question: &Question,
+    fit: &Fit,
+    roles: &Roles,
+    is_number: bool,
+    derivation: &mut Derivation,
+) {
+    let amounts: Vec<Slot> =
+        derivation.operands().filter(|slot| scene.mention(*slot).kind.is_movable()).collect();
+    let is_still = amounts.iter().all(|slot| !scene.moves[*slot]);
+    let Derivation { guards, compared, operation, .. } = derivation;
     let mut bounded = Vec::new();
     for threshold in &roles.thresholds {
         let slots: Vec<Slot> = threshold.compared.iter().copied().chain([threshold.slot]).collect();
-        guards.extend(comparison::guards(scene, question, &slots).into_iter().take(if is_number {
-            1
-        } else {
-            2
-        }));
+        match is_number {
+            true => guards.push(scene.order(&slots)),
+            false => guards.extend(comparison::guards(scene, question, &slots)),
+        }
         // "How many 1-yard runs" compares as much as "how many runs over 1 yard" does.
         if scene.moves[threshold.slot] && (threshold.is_bound || is_number) {
             bounded.extend(slots);
         }
     }
-    let amounts: Vec<Slot> =
-        operands.into_iter().filter(|slot| scene.mention(*slot).kind.is_movable()).collect();
-    let is_still = amounts.iter().all(|slot| !scene.moves[*slot]);
-    let mut compared = Vec::new();
     if !amounts.is_empty() && question.picks_by_size() {
         guards.push(scene.order(&comparison::peers(scene, question, &amounts)));
-        operation = if operation == Operation::Copy { Operation::Extreme } else { operation };
+        if *operation == Operation::Copy {
+            *operation = Operation::Extreme;
+        }
     } else if is_still && !bounded.is_empty() {
-        compared = bounded;
-        operation = if is_number { Operation::Count } else { Operation::Comparison };
+        *compared = bounded;
+        *operation = if is_number { Operation::Count } else { Operation::Comparison };
     } else if !is_number && question.compares() {
-        compared = candidates(scene, question, &fit);
-        guards.extend(comparison::guards(scene, question, &compared));
+        *compared = candidates(scene, question, fit);
+        guards.extend(comparison::guards(scene, question, compared));
         if is_still && !compared.is_empty() {
-            operation = Operation::Comparison;
+            *operation = Operation::Comparison;
         }
     }
-    Ok(Derivation { blanks, guards, compared, operation, sense: Vec::new(), moves: Vec::new() })
 }
 
 /// Whether a word problem names an operation that no program has, and that one may still imitate.
@@ -106,8 +119,9 @@ fn is_verdict(scene: &Scene, question: &Question, answer: &Answer) -> bool {
 fn candidates(scene: &mut Scene, question: &Question, fit: &Fit) -> Vec<Slot> {
     let candidates = comparison::candidates(scene, question, fit);
     let is_rank = question.words.iter().any(|word| word.text.starts_with("rank"));
-    let doubtful = candidates.iter().copied().filter(|slot| is_rank || scene.may_be_told(*slot));
-    scene.pin(doubtful.collect::<Vec<_>>());
+    scene.pin_where(|scene, slot| {
+        candidates.contains(&slot) && (is_rank || scene.may_be_told(slot))
+    });
     candidates
 }
 

@@ -140,6 +140,11 @@ impl<'a> Scene<'a> {
         program.run(&self.magnitudes)
     }
 
+    pub(super) fn pin_where(&mut self, stays: impl Fn(&Self, Slot) -> bool) {
+        let slots: Vec<Slot> = self.slots().filter(|slot| stays(self, *slot)).collect();
+        self.pin(slots);
+    }
+
     pub(super) fn pin(&mut self, slots: impl IntoIterator<Item = Slot>) {
         for slot in slots {
             self.moves[slot] = false;

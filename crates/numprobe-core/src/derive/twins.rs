@@ -73,14 +73,13 @@ fn twins(scene: &Scene, slot: Slot) -> Vec<Slot> {
     };
     let same_kind = |other: &Slot| scene.mention(*other).kind == mention.kind;
     let by_noun: Vec<_> = equal().filter(|other| scene.share_unit(slot, *other)).collect();
+    let is_distinctive = mention.value.whole_digits() > 2
+        || (scene.genre == Genre::Prose
+            && mention.kind.is_movable()
+            && !scene.is_small_count(slot));
     if !by_noun.is_empty() || mention.kind == Kind::Quantity {
         by_noun
-    } else if (mention.value.whole_digits() > 2
-        || (scene.genre == Genre::Prose
-            && !scene.is_small_count(slot)
-            && mention.kind.is_movable()))
-        && !equal().any(|other| same_kind(&other))
-    {
+    } else if is_distinctive && !equal().any(|other| same_kind(&other)) {
         // One of the two has been taken for the wrong kind, as a year for a count.
         equal().collect()
     } else if is_threshold(scene, slot) || (scene.is_small_count(slot) && !scene.moves[slot]) {

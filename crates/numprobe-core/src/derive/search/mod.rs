@@ -7,6 +7,7 @@
 mod expect;
 mod fit;
 mod programs;
+mod steps;
 mod target;
 
 pub(super) use fit::Fit;
@@ -40,12 +41,7 @@ pub(super) fn explain(
     has_threshold: bool,
 ) -> Result<(Vec<Program>, Operation), Refusal> {
     // A number that may as well be a constant of the story stays, and is right either way.
-    scene.pin(
-        scene
-            .slots()
-            .filter(|slot| scene.implied.contains(&scene.mention(*slot).value))
-            .collect::<Vec<_>>(),
-    );
+    scene.pin_where(|scene, slot| scene.implied.contains(&scene.mention(slot).value));
     let expect = Expectation::new(scene, question, fit, gold, has_threshold);
     let coincidence = target::coincidence(gold);
     let unexplained = expect.unexplained * coincidence;
@@ -74,14 +70,8 @@ pub(super) fn explain(
     // A second way to a long answer is no chance: the text's numbers add up, and either may be meant.
     let is_long = scene.genre == Genre::Prose && coincidence < 5e-4;
     let least = (support / MARGIN).min(if is_long { unexplained * 3.0 } else { f64::MAX });
-    // In a word problem, a program that needs every number gets the benefit of the doubt.
-    let is_fuller = |hit: &Hit| {
-        let idle = |hit: &Hit| expect::idle(scene, &hit.program).len();
-        let uses_one = hit.program.slots().any(|slot| scene.mention(slot).value == Number::ONE);
-        scene.genre == Genre::Story && idle(hit) == 0 && idle(best) > 0 && !uses_one
-    };
-    let is_rival = |hit: &&Hit| hit.weight >= if is_fuller(hit) { least / 4.0 } else { least };
-    let kept = [best].into_iter().chain(others.iter().filter(is_rival));
+    let kept =
+        [best].into_iter().chain(others.iter().filter(|hit| is_rival(scene, hit, best, least)));
     let stated = stated_result(scene, &best.program, gold);
     let programs: Vec<Program> = kept.map(|hit| hit.program.clone()).chain(stated).collect();
     let is_constant = |program: &Program| program.slots().next().is_none();
@@ -90,11 +80,21 @@ pub(super) fn explain(
     }
     if scene.genre == Genre::Story && best.program.scales() {
         // The 1 of "1 tree to 20 feet" is a factor that changes nothing, until it moves.
-        let ones = expect::idle(scene, &best.program).into_iter();
-        scene
-            .pin(ones.filter(|slot| scene.mention(*slot).value == Number::ONE).collect::<Vec<_>>());
+        let idle = steps::idle(scene, &best.program);
+        scene.pin_where(|scene, slot| {
+            idle.contains(&slot) && scene.mention(slot).value == Number::ONE
+        });
     }
     Ok((programs, best.operation))
+}
+
+/// Whether `hit` has the `least` weight of a rival. In a word problem, a program that needs every
+/// number gets the benefit of the doubt.
+fn is_rival(scene: &Scene, hit: &Hit, best: &Hit, least: f64) -> bool {
+    let uses_all = |hit: &Hit| steps::idle(scene, &hit.program).is_empty();
+    let uses_one = || hit.program.slots().any(|slot| scene.mention(slot).value == Number::ONE);
+    let is_fuller = scene.genre == Genre::Story && uses_all(hit) && !uses_all(best) && !uses_one();
+    hit.weight >= if is_fuller { least / 4.0 } else { least }
 }
 
 /// The weight that the best program must have. `unexplained` is that of having no program at all,
@@ -108,7 +108,7 @@ fn support_needed(scene: &Scene, best: &Hit, unexplained: f64, favourite: f64) -
     let slip = if is_pair { favourite / if is_long { SLIP * SLIP } else { SLIP } } else { 0.0 };
     match scene.genre {
         Genre::Story if best.operation == Operation::Independent => 0.0,
-        Genre::Story if expect::is_too_simple(scene, &best.program) => f64::INFINITY,
+        Genre::Story if steps::is_too_simple(scene, &best.program) => f64::INFINITY,
         Genre::Story => slip.max(unexplained),
         _ if stays(scene, best) => unexplained / 20.0,
         _ => slip.max(unexplained),
@@ -139,13 +139,12 @@ fn is_same(scene: &Scene, one: &Hit, other: &Hit) -> bool {
 fn pin_tallies(scene: &mut Scene, fit: &Fit, programs: &[Program], gold: &Number) {
     let is_operand =
         |slot: Slot| programs.iter().any(|program| program.slots().any(|used| used == slot));
-    let is_small = |slot: &Slot| {
-        let mention = scene.mention(*slot);
-        scene.is_small_count(*slot) || (mention.kind == Kind::Cardinal && mention.value <= *gold)
-    };
-    let may_count = |slot: &Slot| fit.unit[*slot] >= 0.0 || is_operand(*slot);
-    let small: Vec<Slot> = scene.slots().filter(is_small).filter(may_count).collect();
-    scene.pin(small);
+    scene.pin_where(|scene, slot| {
+        let mention = scene.mention(slot);
+        let is_small = scene.is_small_count(slot)
+            || (mention.kind == Kind::Cardinal && mention.value <= *gold);
+        is_small && (fit.unit[slot] >= 0.0 || is_operand(slot))
+    });
 }
 
 /// Where the text states the result beside its operands, it may as well have been copied. The
