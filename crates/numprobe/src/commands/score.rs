@@ -1,6 +1,7 @@
 //! `numprobe score`: a file of predictions against its gold answers.
 
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
@@ -55,10 +56,13 @@ impl Args {
             &[self.gold.as_ref(), &self.predictions],
             &[self.per_item.as_deref()],
         )?;
-        let data = self.data.read(&self.gold)?;
+        let (data, predictions) =
+            rayon::join(|| self.data.read(&self.gold), || read_predictions(&self.predictions));
+        // The process ends next, and freeing these one by one would only delay that.
+        let (data, predictions) = (ManuallyDrop::new(data?), ManuallyDrop::new(predictions?));
         let form = self.form.map(|form| form.to_string());
         let options = ScoreOptions { metric: self.metric, form };
-        let scored = crate::score(&data, &read_predictions(&self.predictions)?, &options)?;
+        let scored = crate::score(&data, &predictions, &options)?;
         for warning in &scored.warnings {
             warn(format_args!("{}: {warning}", self.predictions.display()));
         }
