@@ -30,6 +30,11 @@ pub const MAX_DIGITS: usize = 1000;
 /// The places to which `Display` writes a number whose decimals never end.
 const ENDLESS_PLACES: u32 = 12;
 
+/// The value of a text that is one number in English words, and nothing else.
+pub fn spelled(text: &str) -> Option<Number> {
+    words::read(text).filter(|(_, end)| *end == text.len()).map(|(number, _)| number)
+}
+
 /// A rational number. `Display` writes a decimal, and serde a string that loses nothing.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Number(RBig);

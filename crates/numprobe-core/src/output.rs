@@ -1,12 +1,17 @@
 //! Files that are either whole or absent, and text that is safe in a terminal.
 
-use std::fs::{self, File};
+use std::ffi::OsStr;
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
 use crate::{Error, Result};
+
+const TEMPORARY: &str = ".numprobe-";
+/// The file that [`lock_folder`] leaves in a folder.
+pub const LOCK: &str = ".lock";
 
 /// A file that takes its name on [`commit`](Self::commit). Dropped before that, it leaves
 /// whatever stood there untouched.
@@ -30,7 +35,7 @@ impl AtomicFile {
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty());
         let (file, temporary) = tempfile::Builder::new()
-            .prefix(".numprobe-")
+            .prefix(TEMPORARY)
             .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name))?
             .into_parts();
         Ok(Self { writer: BufWriter::new(file), temporary: Some(temporary), path })
@@ -64,6 +69,28 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut file = AtomicFile::create(path)?;
     file.write_all(bytes).map_err(Error::new)?;
     file.commit()
+}
+
+/// Whether a file is the half-written [`AtomicFile`] of a killed process.
+pub fn is_leftover(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(TEMPORARY.as_bytes())
+}
+
+/// Keeps other processes out of `folder` until the file is closed, however this one ends.
+pub fn lock_folder(folder: &Path) -> Result<File> {
+    let path = folder.join(LOCK);
+    let file = File::create(&path).map_err(|cause| cannot_write(&path, cause))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::new(format_args!(
+            "{} is locked by another numprobe process: wait for it, or choose another --out",
+            folder.display()
+        ))),
+        Err(TryLockError::Error(cause)) => Err(Error::new(format_args!(
+            "cannot lock {}: {cause}; put --out on a file system that has locks",
+            path.display()
+        ))),
+    }
 }
 
 /// `text` with its control characters escaped, bar line breaks and tabs.

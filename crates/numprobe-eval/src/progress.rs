@@ -34,12 +34,12 @@ pub enum Event<'a> {
     Warning(&'a str),
 }
 
-/// A bar with the time left on a terminal, and an occasional line elsewhere.
+/// Shows a job's events.
 #[derive(Default)]
 pub struct Progress {
     requests: u64,
     /// Made at the first reply, so that loading a model neither runs into it nor slows its rate.
-    bar: Option<(ProgressBar, Instant)>,
+    bar: Option<Bar>,
     failed: Unanswered,
     overflowed: Unanswered,
 }
@@ -64,10 +64,13 @@ impl Progress {
                     Some(Reply::Overflow(cause)) => self.overflowed.add(cause),
                     _ => {}
                 }
-                self.advance();
+                let requests = self.requests;
+                self.bar
+                    .get_or_insert_with(|| Bar::new("replies", 0, requests))
+                    .advance(String::new());
             }
             Event::Answered => {
-                self.clear();
+                self.bar = None;
                 self.failed.warn("failed");
                 self.overflowed.warn("did not fit the model");
             }
@@ -75,32 +78,44 @@ impl Progress {
         }
         Ok(())
     }
+}
 
-    fn advance(&mut self) {
-        let (bar, logged) = self.bar.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} replies, {eta} left");
-            let bar = ProgressBar::new(self.requests).with_style(style.expect("a valid template"));
-            (BARS.add(bar), Instant::now())
-        });
+/// A bar with the time left on a terminal, and an occasional line elsewhere.
+pub struct Bar {
+    bar: ProgressBar,
+    unit: &'static str,
+    logged: Instant,
+}
+
+impl Bar {
+    pub fn new(unit: &'static str, done: u64, total: u64) -> Self {
+        let style =
+            ProgressStyle::with_template("{wide_bar} {pos}/{len} {prefix}{msg}, {eta} left");
+        let bar = ProgressBar::new(total).with_style(style.expect("a valid template"));
+        let bar = BARS.add(bar.with_prefix(unit).with_position(done));
+        bar.reset_eta();
+        Self { bar, unit, logged: Instant::now() }
+    }
+
+    /// `detail` follows the count.
+    pub fn advance(&mut self, detail: String) {
+        let Self { bar, unit, logged } = self;
         bar.inc(1);
         if bar.is_hidden() && logged.elapsed() >= LOG_EVERY {
             *logged = Instant::now();
-            let left = HumanDuration(bar.eta());
-            say(format_args!("{}/{} replies, {left} left", bar.position(), self.requests));
+            let (total, left) = (bar.length().unwrap_or_default(), HumanDuration(bar.eta()));
+            say(format_args!("{}/{total} {unit}{detail}, {left} left", bar.position()));
         }
-    }
-
-    fn clear(&mut self) {
-        if let Some((bar, _)) = self.bar.take() {
-            bar.finish_and_clear();
-            BARS.remove(&bar);
+        if !detail.is_empty() {
+            bar.set_message(detail);
         }
     }
 }
 
-impl Drop for Progress {
+impl Drop for Bar {
     fn drop(&mut self) {
-        self.clear();
+        self.bar.finish_and_clear();
+        BARS.remove(&self.bar);
     }
 }
 

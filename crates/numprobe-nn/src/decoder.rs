@@ -3,7 +3,7 @@
 use candle_core::{Result, Tensor};
 use candle_nn::kv_cache::Cache;
 
-use crate::layers::{context, split_rows};
+use crate::layers::split_rows;
 use crate::ops::Context;
 
 /// A model that continues many sequences at once, each at a position of its own.
@@ -85,7 +85,7 @@ pub(crate) fn extend_caches(
             batch[index].caches[layer].append(&shared)?;
         }
         batch[index].caches[layer].append(rows)?;
-        context(lengths[index], &batch[index].cached(layer)?)
+        Context::new(lengths[index], &batch[index].cached(layer)?)
     });
     contexts.collect()
 }

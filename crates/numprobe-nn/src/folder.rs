@@ -70,7 +70,11 @@ pub fn fingerprint(folder: &Path) -> Result<String> {
     let vocabulary = if folder.has(TOKENIZER) { TOKENIZER } else { VOCABULARY };
     let small = [CONFIG, GENERATION_CONFIG, vocabulary, TOKENIZER_CONFIG, CHAT_TEMPLATE];
     let small = small.into_iter().filter(|name| folder.has(name)).map(|name| folder.0.join(name));
-    let hashes = small.chain(folder.weight_files()?).map(|path| {
+    hash_of(small.chain(folder.weight_files()?))
+}
+
+pub(crate) fn hash_of(paths: impl IntoIterator<Item = PathBuf>) -> Result<String> {
+    let hashes = paths.into_iter().map(|path| {
         let mut hasher = Sha256::new();
         File::open(&path)
             .and_then(|file| {

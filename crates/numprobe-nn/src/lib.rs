@@ -1,24 +1,36 @@
-//! Pretrained models run in process.
+//! Models that are trained and run in process.
 //!
 //! This crate is internal and changes without notice. Use the `numprobe` crate.
 
 mod chat;
 mod checkpoint;
 mod decoder;
+mod device;
+mod discrete;
 mod extract;
 mod folder;
 mod generate;
 mod layers;
+mod likelihood;
 mod local;
 mod models;
 mod ops;
+mod pass;
+mod pieces;
 mod tokenizer;
+pub mod train;
+mod trained;
+mod vocabulary;
+mod weights;
 
 use std::num::NonZeroUsize;
 
+pub use device::Device;
 pub use folder::fingerprint;
 pub use local::LocalModel;
 use numprobe_core::answerer::Reply;
+pub use ops::prepare_process;
+pub use trained::{TrainedModel, TrainedRun};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -26,6 +38,7 @@ pub struct Options {
     pub max_new_tokens: NonZeroUsize,
     /// A step takes in new prompts until it has this many tokens. Replies do not depend on it.
     pub batch_tokens: NonZeroUsize,
+    pub device: Device,
 }
 
 impl Default for Options {
@@ -34,6 +47,7 @@ impl Default for Options {
         Self {
             max_new_tokens: const { NonZeroUsize::new(64).unwrap() },
             batch_tokens: threads.saturating_mul(const { NonZeroUsize::new(2048).unwrap() }),
+            device: Device::Cpu,
         }
     }
 }

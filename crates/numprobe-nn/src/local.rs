@@ -36,7 +36,8 @@ impl LocalModel {
     pub fn load(path: &Path, options: Options) -> Result<Self> {
         let folder = Folder(path);
         let architecture = Architecture::read(folder)?;
-        let (tokenizer, weights) = (tokenizer::load(folder)?, checkpoint::open(folder)?);
+        let (tokenizer, weights) =
+            (tokenizer::load(folder)?, checkpoint::open(folder, &options.device.open()?)?);
         let unfit = |cause| Error::new(cause).at(path.display());
         let (decoder, framing, trained_length): (Box<dyn Decoder>, _, _) = match architecture {
             Architecture::T5(config) => {

@@ -5,5 +5,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    #[cfg(feature = "nn")]
+    numprobe_nn::prepare_process();
     numprobe::__main()
 }

@@ -1,6 +1,7 @@
 //! Numbers spelled in English words, and the reverse.
 
 use std::iter;
+use std::sync::LazyLock;
 
 use super::{MAX_DIGITS, Number};
 
@@ -72,6 +73,7 @@ fn spelling(word: Word) -> String {
 
 /// The longest number that `text` opens with, in any case, and its length in bytes.
 pub(crate) fn read(text: &str) -> Option<(Number, usize)> {
+    static WORDS: LazyLock<Vec<(&str, Word)>> = LazyLock::new(|| vocabulary().collect());
     let signed = text.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("minus "));
     let mut at = if signed { 6 } else { 0 };
     let mut first = true;
@@ -81,7 +83,7 @@ pub(crate) fn read(text: &str) -> Option<(Number, usize)> {
         }
         let written = text[at..].split(|c: char| !c.is_alphanumeric()).next()?;
         at += written.len();
-        Some((vocabulary().find(|entry| entry.0.eq_ignore_ascii_case(written))?.1, at))
+        Some((WORDS.iter().find(|entry| entry.0.eq_ignore_ascii_case(written))?.1, at))
     });
     compose(words).map(|(number, end)| (if signed { -number } else { number }, end))
 }

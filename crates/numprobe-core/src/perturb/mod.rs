@@ -27,6 +27,12 @@ use crate::derive::{self, Derivation, Slot, Text};
 use crate::number::Number;
 use crate::tag::{self, Mention};
 
+/// The mentions in `text`, each with whether the text by itself lets it move.
+pub fn free_mentions(text: &str) -> Vec<(Mention, bool)> {
+    let Tagged { mentions, free, .. } = Tagged::of(&Text::new(text));
+    mentions.into_iter().zip(free).collect()
+}
+
 /// Items that have been tagged and derived once, ready for any perturbation.
 pub struct Perturber<'a> {
     cases: Vec<Case<'a>>,

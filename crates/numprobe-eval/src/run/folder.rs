@@ -1,12 +1,12 @@
 //! Opens a run folder for writing: one process at a time, and never over another run.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use numprobe_core::output::{AtomicFile, write_atomically};
+use numprobe_core::output::{AtomicFile, is_leftover, lock_folder, write_atomically};
 use numprobe_core::{Error, Result};
 
 use super::manifest::Terms;
@@ -15,7 +15,6 @@ use super::{
 };
 use crate::results::Results;
 
-const LOCK: &str = ".lock";
 /// Made from the replies, so they can always be made again.
 const DERIVED: [&str; 3] = [OUTCOMES, RESULTS, REPORT];
 
@@ -28,7 +27,7 @@ pub(crate) struct Folder {
 impl Folder {
     pub(crate) fn open(path: &Path, manifest: &Manifest) -> Result<(Self, Log)> {
         fs::create_dir_all(path).map_err(unwritable(path))?;
-        let folder = Self { path: path.to_owned(), _lock: lock(path)? };
+        let folder = Self { path: path.to_owned(), _lock: lock_folder(path)? };
         let unchanged = resumable(path, manifest)?.is_some_and(|old| old == *manifest);
         folder.remove_leftovers(!unchanged).map_err(unwritable(path))?;
         if !unchanged {
@@ -42,7 +41,7 @@ impl Folder {
         for entry in fs::read_dir(&self.path)? {
             let name = entry?.file_name();
             let is_derived = DERIVED.iter().any(|derived| name == *derived);
-            if name.as_encoded_bytes().starts_with(b".numprobe-") || (outdated && is_derived) {
+            if is_leftover(&name) || (outdated && is_derived) {
                 fs::remove_file(self.path.join(name))?;
             }
         }
@@ -74,22 +73,6 @@ impl Folder {
 fn write_pretty(path: &Path, value: &impl serde::Serialize) -> Result<()> {
     let text = serde_json::to_string_pretty(value).map_err(Error::new)? + "\n";
     write_atomically(path, text.as_bytes())
-}
-
-fn lock(folder: &Path) -> Result<File> {
-    let path = folder.join(LOCK);
-    let file = File::create(&path).map_err(unwritable(&path))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::new(format_args!(
-            "{} is locked by another numprobe process: wait for it, or choose another --out",
-            folder.display()
-        ))),
-        Err(TryLockError::Error(cause)) => Err(Error::new(format_args!(
-            "cannot lock {}: {cause}; put --out on a file system that has locks",
-            path.display()
-        ))),
-    }
 }
 
 /// The manifest of the run in `folder`, if there is one and `manifest` may carry it on.

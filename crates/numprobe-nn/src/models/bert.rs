@@ -1,13 +1,19 @@
-//! BERT (Devlin et al. 2019, arXiv:1810.04805) and DistilBERT (Sanh et al. 2019, arXiv:1910.01108),
-//! which has the same layers under other names, and no segments.
+//! BERT (Devlin et al. 2019, arXiv:1810.04805); RoBERTa (Liu et al. 2019, arXiv:1907.11692), which
+//! counts its positions from 2; and DistilBERT (Sanh et al. 2019, arXiv:1910.01108), which has the
+//! same layers under other names, and no segments.
 
 use candle_core::{Result, Tensor};
-use candle_nn::VarBuilder;
 use serde::Deserialize;
 
 use super::{require, require_positive};
-use crate::layers::{Embedding, FeedForward, Linear, Norm, attend_within, encode_in_runs};
+use crate::folder::Folder;
+use crate::layers::{Embedding, FeedForward, Linear, Norm, encode_in_runs};
 use crate::ops::{Activation, Attention};
+use crate::pass::Pass;
+use crate::weights::Weights;
+
+/// The name of the word embeddings among an encoder's weights.
+pub(crate) const WORDS: &str = "embeddings.word_embeddings.weight";
 
 #[derive(Deserialize)]
 pub(crate) struct Config {
@@ -25,6 +31,7 @@ pub(crate) struct Config {
     hidden_act: Activation,
     max_position_embeddings: usize,
     type_vocab_size: Option<usize>,
+    pad_token_id: Option<u32>,
     layer_norm_eps: Option<f32>,
     position_embedding_type: Option<String>,
     #[serde(default)]
@@ -41,11 +48,51 @@ impl Config {
         require(absolute, "only an absolute position_embedding_type is supported")
     }
 
+    /// Reads the config of a model that is to be an encoder, whatever head it has.
+    pub(crate) fn of_encoder(folder: Folder, name: &str) -> numprobe_core::Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            model_type: String,
+        }
+        let kind = folder.json::<Header>(name)?.model_type;
+        if !["bert", "roberta", "distilbert"].contains(&kind.as_str()) {
+            let cause = format!("an encoder must be a bert, roberta or distilbert, not {kind:?}");
+            return Err(folder.error(name, cause));
+        }
+        let config: Self = folder.json(name)?;
+        config.check().map(|()| config).map_err(|cause| folder.error(name, cause))
+    }
+
+    /// The encoder's share of a checkpoint, which may hold a head too.
+    pub(crate) fn encoder_in<'a>(&self, weights: &Weights<'a>) -> Weights<'a> {
+        if weights.contains_tensor(WORDS) { weights.clone() } else { weights.pp(&self.model_type) }
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.hidden_size
+    }
+
+    pub(crate) fn layers(&self) -> usize {
+        self.num_hidden_layers
+    }
+
+    pub(crate) fn token_limit(&self) -> usize {
+        self.max_position_embeddings.saturating_sub(self.first_position() as usize)
+    }
+
+    fn first_position(&self) -> u32 {
+        if self.model_type == "roberta" {
+            self.pad_token_id.unwrap_or(1).saturating_add(1)
+        } else {
+            0
+        }
+    }
+
     fn distilled(&self) -> bool {
         self.model_type == "distilbert"
     }
 
-    fn norm(&self, weights: &VarBuilder) -> Result<Norm> {
+    fn norm(&self, weights: &Weights) -> Result<Norm> {
         Norm::layer(weights, self.hidden_size, self.layer_norm_eps.unwrap_or(1e-12))
     }
 }
@@ -89,7 +136,7 @@ struct Block {
 }
 
 impl Block {
-    fn load(encoder: &VarBuilder, index: usize, config: &Config) -> Result<Self> {
+    fn load(encoder: &Weights, index: usize, config: &Config) -> Result<Self> {
         let names = if config.distilled() { DISTILBERT } else { BERT };
         let weights = encoder.pp(names.layers).pp(index);
         let (width, hidden) = (config.hidden_size, config.intermediate_size);
@@ -107,10 +154,16 @@ impl Block {
         })
     }
 
-    fn forward(&self, x: &Tensor, attention: &Attention, lengths: &[usize]) -> Result<Tensor> {
-        let attended = attend_within(attention, &self.joined.forward(x)?, lengths)?;
-        let x = self.attention_norm.forward(&self.output.add_to(x, &attended)?)?;
-        self.dense_norm.forward(&self.dense.add_to(&x, &x)?)
+    fn forward(
+        &self,
+        x: &Tensor,
+        attention: &Attention,
+        lengths: &[usize],
+        pass: &Pass,
+    ) -> Result<Tensor> {
+        let attended = pass.attention(attention).within(&self.joined.forward(x)?, lengths)?;
+        let x = self.attention_norm.forward(&self.output.add_dropped(x, &attended, pass)?)?;
+        self.dense_norm.forward(&self.dense.down.add_dropped(&x, &self.dense.hidden(&x)?, pass)?)
     }
 }
 
@@ -119,47 +172,87 @@ pub(crate) struct Input<'a> {
     pub(crate) segments: &'a [u32],
 }
 
-struct Encoder {
+/// Sequences end to end.
+#[derive(Default)]
+pub(crate) struct Tokens {
+    pub(crate) ids: Vec<u32>,
+    pub(crate) segments: Vec<u32>,
+    pub(crate) lengths: Vec<usize>,
+}
+
+impl Tokens {
+    pub(crate) fn of(inputs: &[Input]) -> Self {
+        Self {
+            ids: inputs.iter().flat_map(|input| input.tokens).copied().collect(),
+            segments: inputs.iter().flat_map(|input| input.segments).copied().collect(),
+            lengths: inputs.iter().map(|input| input.tokens.len()).collect(),
+        }
+    }
+}
+
+pub(crate) struct Encoder {
     words: Embedding,
-    segments: Option<Embedding>,
+    /// With the last segment that it has. RoBERTa has only one.
+    segments: Option<(Embedding, u32)>,
     positions: Embedding,
+    first_position: u32,
     norm: Norm,
     attention: Attention,
     blocks: Vec<Block>,
 }
 
 impl Encoder {
-    fn load(weights: &VarBuilder, config: &Config) -> Result<Self> {
-        let (embeddings, heads) = (weights.pp("embeddings"), config.num_attention_heads);
-        let table = |name, count| Embedding::load(&embeddings.pp(name), count, config.hidden_size);
-        let segments = || table("token_type_embeddings", config.type_vocab_size.unwrap_or(2));
-        let scale = ((config.hidden_size / heads) as f32).sqrt().recip();
+    pub(crate) fn load(weights: &Weights, config: &Config) -> Result<Self> {
+        let (embeddings, width) = (weights.pp("embeddings"), config.hidden_size);
+        let table = |name, count| Embedding::load(&embeddings.pp(name), count, width);
+        let segments = config.type_vocab_size.unwrap_or(2).max(1);
+        let segments =
+            || table("token_type_embeddings", segments).map(|table| (table, segments as u32 - 1));
         let blocks = (0..config.num_hidden_layers).map(|index| Block::load(weights, index, config));
         Ok(Self {
             words: table("word_embeddings", config.vocab_size)?,
             segments: (!config.distilled()).then(segments).transpose()?,
             positions: table("position_embeddings", config.max_position_embeddings)?,
+            first_position: config.first_position(),
             norm: config.norm(&embeddings.pp("LayerNorm"))?,
-            attention: Attention {
-                heads,
-                key_heads: heads,
-                scale,
-                causal: false,
-                relative_bias: None,
-            },
+            attention: Attention::new(config.num_attention_heads, width, weights.mode.precision),
             blocks: blocks.collect::<Result<_>>()?,
         })
     }
 
-    fn forward(&self, inputs: &[Input], lengths: &[usize]) -> Result<Tensor> {
-        let mut x = self.words.forward(inputs.iter().flat_map(|input| input.tokens).copied())?;
-        if let Some(segments) = &self.segments {
-            x = (x + segments.forward(inputs.iter().flat_map(|input| input.segments).copied())?)?;
+    /// The outputs of the last `count` layers. `addend` is added to the embeddings.
+    pub(crate) fn layers(
+        &self,
+        tokens: &Tokens,
+        addend: Option<&Tensor>,
+        count: usize,
+        pass: &Pass,
+    ) -> Result<Vec<Tensor>> {
+        let mut x = self.words.forward(tokens.ids.iter().copied())?;
+        if let Some((segments, last)) = &self.segments {
+            x = (x + segments
+                .forward(tokens.segments.iter().map(|segment| *segment.min(last)))?)?;
         }
         let positions =
-            self.positions.forward(lengths.iter().flat_map(|&length| 0..length as u32))?;
-        let x = self.norm.forward(&(x + positions)?)?;
-        self.blocks.iter().try_fold(x, |x, block| block.forward(&x, &self.attention, lengths))
+            tokens.lengths.iter().flat_map(|&length| (self.first_position..).take(length));
+        let x = addend
+            .into_iter()
+            .try_fold((x + self.positions.forward(positions)?)?, |x, addend| x + addend)?;
+        let mut layers = vec![pass.drop(&self.norm.forward(&x)?)?];
+        for block in &self.blocks {
+            layers.push(block.forward(
+                &layers[layers.len() - 1],
+                &self.attention,
+                &tokens.lengths,
+                pass,
+            )?);
+            layers.drain(..layers.len().saturating_sub(count));
+        }
+        Ok(layers)
+    }
+
+    pub(crate) fn forward(&self, tokens: &Tokens, pass: &Pass) -> Result<Tensor> {
+        Ok(self.layers(tokens, None, 1, pass)?.remove(0))
     }
 }
 
@@ -171,11 +264,11 @@ pub(crate) struct SpanScorer {
 }
 
 impl SpanScorer {
-    pub(crate) fn load(weights: &VarBuilder, config: &Config) -> Result<Self> {
+    pub(crate) fn load(weights: &Weights, config: &Config) -> Result<Self> {
         Ok(Self {
             head: Linear::load(weights, config.hidden_size, &[("qa_outputs", 2)], true)?,
             encoder: Encoder::load(&weights.pp(&config.model_type), config)?,
-            token_limit: config.max_position_embeddings,
+            token_limit: config.token_limit(),
         })
     }
 
@@ -186,8 +279,8 @@ impl SpanScorer {
     /// For each input, tokens × 2: the scores as the start and as the end of the answer.
     pub(crate) fn scores(&self, inputs: &[Input]) -> Result<Vec<Tensor>> {
         let lengths: Vec<_> = inputs.iter().map(|input| input.tokens.len()).collect();
-        encode_in_runs(inputs, &lengths, &|run, lengths| {
-            self.head.forward(&self.encoder.forward(run, lengths)?)
+        encode_in_runs(inputs, &lengths, &|run, _| {
+            self.head.forward(&self.encoder.forward(&Tokens::of(run), &Pass::answering())?)
         })
     }
 }

@@ -4,13 +4,13 @@
 use std::f32::consts::TAU;
 
 use candle_core::{Result, Tensor};
-use candle_nn::VarBuilder;
 use serde::Deserialize;
 
 use super::{require, require_positive};
 use crate::decoder::{Decoder, Sequence, extend_caches};
 use crate::layers::{Embedding, FeedForward, Linear, Norm};
 use crate::ops::{Activation, Attention, rotate};
+use crate::weights::Weights;
 
 #[derive(Deserialize)]
 pub(crate) struct Config {
@@ -132,7 +132,7 @@ struct Block {
 }
 
 impl Block {
-    fn load(weights: &VarBuilder, config: &Config) -> Result<Self> {
+    fn load(weights: &Weights, config: &Config) -> Result<Self> {
         let (width, hidden) = (config.hidden_size, config.intermediate_size);
         let queries = config.num_attention_heads * config.head_size();
         let keys = config.key_heads() * config.head_size();
@@ -173,8 +173,9 @@ pub(crate) struct Llama {
 }
 
 impl Llama {
-    pub(crate) fn load(weights: &VarBuilder, config: &Config) -> Result<Self> {
-        let (model, head_size) = (weights.pp("model"), config.head_size());
+    pub(crate) fn load(weights: &Weights, config: &Config) -> Result<Self> {
+        let (model, heads, head_size) =
+            (weights.pp("model"), config.num_attention_heads, config.head_size());
         let embedding =
             Embedding::load(&model.pp("embed_tokens"), config.vocab_size, config.hidden_size)?;
         let blocks =
@@ -182,11 +183,9 @@ impl Llama {
         let frequencies = config.frequencies().map_err(candle_core::Error::msg)?;
         Ok(Self {
             attention: Attention {
-                heads: config.num_attention_heads,
                 key_heads: config.key_heads(),
-                scale: (head_size as f32).sqrt().recip(),
                 causal: true,
-                relative_bias: None,
+                ..Attention::new(heads, heads * head_size, weights.mode.precision)
             },
             blocks: blocks.collect::<Result<_>>()?,
             norm: Norm::rms(&model.pp("norm"), config.hidden_size, config.rms_norm_eps)?,

@@ -1,8 +1,13 @@
 //! One file for each architecture.
 
 pub(crate) mod bert;
+mod graph;
 pub(crate) mod llama;
+pub(crate) mod naqanet;
+pub(crate) mod numnet_plus;
+mod qanet;
 pub(crate) mod t5;
+mod word_embedding;
 
 use numprobe_core::{Error, Result};
 use serde::Deserialize;
@@ -77,11 +82,11 @@ impl Header {
     }
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<()> {
+pub(crate) fn require(holds: bool, otherwise: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::new(otherwise)) }
 }
 
-fn require_positive(sizes: &[usize]) -> Result<()> {
+pub(crate) fn require_positive(sizes: &[usize]) -> Result<()> {
     // No real size comes near the upper bound, which keeps their products from overflowing.
     require(
         sizes.iter().all(|size| (1..1 << 24).contains(size)),

@@ -1,15 +1,13 @@
 //! T5 (Raffel et al. 2020, arXiv:1910.10683), and the gated version 1.1 behind Flan-T5.
 
 use candle_core::{Result, Tensor};
-use candle_nn::VarBuilder;
 use serde::Deserialize;
 
 use super::{require, require_positive};
 use crate::decoder::{Decoder, Sequence, extend_caches};
-use crate::layers::{
-    Embedding, FeedForward, Linear, Norm, attend_within, encode_in_runs, split_queries,
-};
-use crate::ops::{Activation, Attention, Context};
+use crate::layers::{Embedding, FeedForward, Linear, Norm, encode_in_runs, split_queries};
+use crate::ops::{Activation, Attention, Context, Precision};
+use crate::weights::Weights;
 
 /// Positions are relative, so any length would run. The activations of this many tokens take about
 /// 0.3 GB in a small model and 1.5 GB in an XL one.
@@ -87,20 +85,20 @@ impl Config {
         self.num_heads * self.d_kv
     }
 
-    fn norm(&self, weights: &VarBuilder) -> Result<Norm> {
+    fn norm(&self, weights: &Weights) -> Result<Norm> {
         Norm::rms(weights, self.d_model, self.layer_norm_epsilon)
     }
 
     /// The first layer's bias serves the whole stack.
-    fn attention(&self, stack: &VarBuilder, causal: bool) -> Result<Attention> {
+    fn attention(&self, stack: &Weights, causal: bool) -> Result<Attention> {
         let name = "block.0.layer.0.SelfAttention.relative_attention_bias";
         let table =
             Embedding::load(&stack.pp(name), self.relative_attention_num_buckets, self.num_heads)?;
         let reach = self.relative_attention_max_distance as isize;
         let bias =
             table.forward((-reach..=reach).map(|offset| self.bucket(offset, causal) as u32))?;
-        let (heads, relative_bias) = (self.num_heads, Some(bias.t()?.contiguous()?));
-        Ok(Attention { heads, key_heads: heads, scale: 1.0, causal, relative_bias })
+        let usual = Attention::new(self.num_heads, self.inner(), stack.mode.precision);
+        Ok(Attention { scale: 1.0, causal, relative_bias: Some(bias.t()?.contiguous()?), ..usual })
     }
 
     /// Near offsets have a bucket each; far ones share buckets that grow geometrically.
@@ -126,7 +124,7 @@ struct SelfAttention {
 }
 
 impl SelfAttention {
-    fn load(weights: &VarBuilder, config: &Config) -> Result<Self> {
+    fn load(weights: &Weights, config: &Config) -> Result<Self> {
         let (inner, attention) = (config.inner(), weights.pp("SelfAttention"));
         Ok(Self {
             norm: config.norm(&weights.pp("layer_norm"))?,
@@ -160,7 +158,7 @@ struct CrossAttention {
 }
 
 impl CrossAttention {
-    fn load(weights: &VarBuilder, config: &Config) -> Result<Self> {
+    fn load(weights: &Weights, config: &Config) -> Result<Self> {
         let (inner, width, attention) =
             (config.inner(), config.d_model, weights.pp("EncDecAttention"));
         let heads = |name| attention.get((inner, width), name)?.chunk(config.num_heads, 0);
@@ -169,9 +167,12 @@ impl CrossAttention {
             query: Linear::load(&attention, width, &[("q", inner)], false)?,
             keys: heads("k.weight")?
                 .iter()
-                .map(|head| Linear::new(&head.t()?))
+                .map(|head| Linear::new(&head.t()?, weights.mode))
                 .collect::<Result<_>>()?,
-            values: heads("v.weight")?.iter().map(Linear::new).collect::<Result<_>>()?,
+            values: heads("v.weight")?
+                .iter()
+                .map(|head| Linear::new(head, weights.mode))
+                .collect::<Result<_>>()?,
             output: Linear::load(&attention, inner, &[("o", width)], false)?,
         })
     }
@@ -184,7 +185,7 @@ impl CrossAttention {
         };
         let queries = by_head(&self.keys, self.query.forward(&self.norm.forward(x)?)?)?; // rows × (heads · width)
         let attention =
-            Attention { heads, key_heads: 1, scale: 1.0, causal: false, relative_bias: None };
+            Attention { key_heads: 1, scale: 1.0, ..Attention::new(heads, heads, Precision::F32) };
         self.output.add_to(x, &by_head(&self.values, attention.apply(&queries, memories)?)?)
     }
 }
@@ -195,7 +196,7 @@ struct Dense {
 }
 
 impl Dense {
-    fn load(weights: &VarBuilder, config: &Config) -> Result<Self> {
+    fn load(weights: &Weights, config: &Config) -> Result<Self> {
         let (width, hidden, dense) = (config.d_model, config.d_ff, weights.pp("DenseReluDense"));
         let (gated, activation) = match config.feed_forward_proj {
             Projection::Relu => (false, Activation::Relu),
@@ -231,7 +232,7 @@ pub(crate) struct T5 {
 }
 
 impl T5 {
-    pub(crate) fn load(weights: &VarBuilder, config: &Config) -> Result<Self> {
+    pub(crate) fn load(weights: &Weights, config: &Config) -> Result<Self> {
         let (encoder, decoder) = (weights.pp("encoder"), weights.pp("decoder"));
         let encoder_blocks = (0..config.num_layers).map(|block| {
             let layer = |layer| encoder.pp(format!("block.{block}.layer.{layer}"));
@@ -271,8 +272,7 @@ impl T5 {
         let Stack { attention, blocks, norm } = &self.encoder;
         let mut x = self.embedding.forward(prompts.iter().flatten().copied())?;
         for (own, dense) in blocks {
-            x = dense
-                .forward(&own.forward(&x, |joined| attend_within(attention, &joined, lengths))?)?;
+            x = dense.forward(&own.forward(&x, |joined| attention.within(&joined, lengths))?)?;
         }
         norm.forward(&x)
     }

@@ -20,6 +20,15 @@ impl Arch {
         Self::Other(found)
     }
 
+    /// Every set that this processor can run.
+    #[cfg(test)]
+    pub(super) fn all() -> Vec<Self> {
+        let mut all = vec![Self::Other(pulp::Arch::Scalar), Self::best()];
+        #[cfg(target_arch = "x86_64")]
+        all.extend(pulp::x86::V3::try_new().map(Self::Avx2));
+        all
+    }
+
     /// Only code that is inlined into `op` gets the instructions.
     #[inline(always)]
     pub(super) fn dispatch<Op: WithSimd>(self, op: Op) -> Op::Output {

@@ -23,13 +23,20 @@ pub(super) fn exp(x: f32) -> f32 {
     polynomial(1. / 5040., TAYLOR, rest) * power
 }
 
-/// The normal distribution function, to 2 × 10⁻⁷ (Abramowitz and Stegun, 7.1.26).
 #[inline(always)]
-pub(super) fn normal_cdf(x: f32) -> f32 {
+pub(super) fn logistic(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
+}
+
+/// The normal distribution function, to 2 × 10⁻⁷ (Abramowitz and Stegun, 7.1.26), and its density.
+#[inline(always)]
+pub(super) fn normal(x: f32) -> (f32, f32) {
     const TERMS: [f32; 5] = [-1.453_152_1, 1.421_413_8, -0.284_496_72, 0.254_829_6, 0.0];
+    const PEAK: f32 = 0.398_942_3;
     let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
-    let tail = 0.5 * polynomial(1.061_405_4, TERMS, 1.0 / (1.0 + 0.327_591_1 * z)) * exp(-z * z);
-    if x < 0.0 { tail } else { 1.0 - tail }
+    let bell = exp(-z * z);
+    let tail = 0.5 * polynomial(1.061_405_4, TERMS, 1.0 / (1.0 + 0.327_591_1 * z)) * bell;
+    (if x < 0.0 { tail } else { 1.0 - tail }, PEAK * bell)
 }
 
 #[inline(always)]
@@ -57,13 +64,47 @@ fn reduce(
             *lane = combine(*lane, term(value));
         }
     }
-    let total = lanes.into_iter().fold(start, &combine);
-    tail.iter().fold(total, |total, &value| combine(total, term(value)))
+    let rest = tail.iter().fold(start, |total, &value| combine(total, term(value)));
+    combine(across_lanes(lanes, &combine), rest)
+}
+
+#[inline(always)]
+fn across_lanes(lanes: [f32; LANES], combine: impl Fn(f32, f32) -> f32) -> f32 {
+    // Seeing through to the sums, the compiler would narrow the vectors of the loop before.
+    let mut lanes = std::hint::black_box(lanes);
+    for half in [8, 4, 2, 1] {
+        for at in 0..half {
+            lanes[at] = combine(lanes[at], lanes[at + half]);
+        }
+    }
+    lanes[0]
 }
 
 #[inline(always)]
 pub(super) fn sum_of(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
     reduce(values, 0.0, term, |a, b| a + b)
+}
+
+#[inline(always)]
+pub(super) fn sum_of_products(left: &[f32], right: &[f32]) -> f32 {
+    let ((left, left_tail), (right, right_tail)) =
+        (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());
+    let mut lanes = [0.0; LANES];
+    for (left, right) in left.iter().zip(right) {
+        for at in 0..LANES {
+            lanes[at] += left[at] * right[at];
+        }
+    }
+    let tail = left_tail.iter().zip(right_tail).map(|(left, right)| left * right);
+    across_lanes(lanes, |a, b| a + b) + tail.sum::<f32>()
+}
+
+#[inline(always)]
+pub(super) fn divide(values: &mut [f32], by: f32) {
+    let factor = by.recip();
+    for value in values {
+        *value *= factor;
+    }
 }
 
 #[inline(always)]
@@ -88,11 +129,30 @@ pub(super) fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
 /// Turns scores into softmax weights that are not yet divided by their sum, and returns that sum.
 #[inline(always)]
 pub(super) fn exponentiate(scores: &mut [f32]) -> f32 {
-    let max = reduce(scores, f32::MIN, |x| x, |a, b| if a > b { a } else { b });
-    for score in scores.iter_mut() {
-        *score = exp(*score - max);
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    // A whole vector with some idle lanes costs less than the values of the tail one by one.
+    let (chunks, tail) = scores.as_chunks_mut::<LANES>();
+    let mut last = [[f32::MIN; LANES]];
+    last[0][..tail.len()].copy_from_slice(tail);
+    let mut lanes = last[0];
+    for chunk in &*chunks {
+        for at in 0..LANES {
+            lanes[at] = larger(lanes[at], chunk[at]);
+        }
     }
-    sum_of(scores, |x| x)
+    let (max, mut sums) = (across_lanes(lanes, larger), [0.0; LANES]);
+    for part in [chunks, &mut last] {
+        for score in part.as_flattened_mut() {
+            *score = exp(*score - max);
+        }
+        for chunk in &*part {
+            for at in 0..LANES {
+                sums[at] += chunk[at];
+            }
+        }
+    }
+    tail.copy_from_slice(&last[0][..tail.len()]);
+    across_lanes(sums, |a, b| a + b)
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
-//! The way from tensors to the slices that kernels work on.
+//! The slices that kernels work on, and their division among threads.
 
 use std::ops::Range;
 
-use candle_core::{CpuStorage, Layout, Storage, Tensor};
+use candle_core::{CpuStorage, Layout, Storage};
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
@@ -23,12 +23,14 @@ impl<'a> Matrix<'a> {
     }
 
     /// A vector counts as one row.
-    fn of(storage: &'a Storage, layout: &Layout) -> Option<Self> {
+    pub(super) fn of(storage: &'a Storage, layout: &Layout) -> Option<Self> {
         let Storage::Cpu(CpuStorage::F32(values)) = storage else { return None };
         let values = &values[layout.start_offset()..];
         match (layout.dims(), layout.stride()) {
             (&[columns], &[1]) => Some(Self { values, stride: 0, rows: 1, columns }),
-            (&[rows, columns], &[stride, 1]) => Some(Self { values, stride, rows, columns }),
+            (&[rows, columns], &[stride, step]) if step == 1 || columns == 1 => {
+                Some(Self { values, stride, rows, columns })
+            }
             _ => None,
         }
     }
@@ -38,54 +40,79 @@ impl<'a> Matrix<'a> {
         &self.values[row * self.stride..][..self.columns]
     }
 
+    pub(super) fn to_vec(self) -> Vec<f32> {
+        (0..self.rows).map(|row| self.row(row)).collect::<Vec<_>>().concat()
+    }
+
+    #[inline(always)]
     pub(super) fn with_rows(self, rows: Range<usize>) -> Self {
         Self { values: &self.values[rows.start * self.stride..], rows: rows.len(), ..self }
     }
 
+    #[inline(always)]
     pub(super) fn with_columns(self, columns: Range<usize>) -> Self {
         Self { values: &self.values[columns.start..], columns: columns.len(), ..self }
     }
 }
 
-/// Runs `kernel` on the tensors' values, unless one of them calls for the plain twin.
-pub(super) fn fused<T>(tensors: &[&Tensor], kernel: impl FnOnce(&[Matrix]) -> T) -> Option<T> {
-    if tensors.iter().any(|tensor| tensor.track_op()) {
-        return None;
+const VALUES_PER_TASK: usize = 1 << 15;
+
+/// Runs `kernel` with the best instructions, provided that it is `#[inline(always)]`.
+#[inline(always)]
+pub(super) fn vectorized<T>(kernel: impl FnOnce() -> T) -> T {
+    /// pulp would call a bare closure through a shim that is not always inlined.
+    struct Kernel<F>(F);
+
+    impl<T, F: FnOnce() -> T> WithSimd for Kernel<F> {
+        type Output = T;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, _: S) -> T {
+            (self.0)()
+        }
     }
-    let locked: Vec<_> = tensors.iter().map(|tensor| tensor.storage_and_layout()).collect();
-    let matrices = locked.iter().map(|(storage, layout)| Matrix::of(storage, layout));
-    Some(kernel(&matrices.collect::<Option<Vec<_>>>()?))
+    Arch::best().dispatch(Kernel(kernel))
 }
 
-/// Builds a matrix row by row, in parallel. `fill` is compiled for each instruction set, provided
-/// that it is `#[inline(always)]`.
+/// Builds a matrix row by row, in parallel. `fill` must be `#[inline(always)]`.
 pub(super) fn by_rows(
     rows: usize,
     columns: usize,
     fill: impl Fn(usize, &mut [f32]) + Sync,
 ) -> Vec<f32> {
-    const VALUES_PER_TASK: usize = 1 << 15;
-    let arch = Arch::best();
-    let mut values = vec![0.0; rows * columns];
-    let tasks = values.par_chunks_mut(columns).with_min_len(VALUES_PER_TASK.div_ceil(columns));
-    tasks.enumerate().for_each(|(row, out)| arch.dispatch(Fill { fill: &fill, row, out }));
+    let (values, _) = by_rows_summing(
+        (rows, columns),
+        0,
+        #[inline(always)]
+        |row, out, _| fill(row, out),
+    );
     values
 }
 
-/// A closure in its place would be called through a shim that is not always inlined.
-struct Fill<'a, F> {
-    fill: &'a F,
-    row: usize,
-    out: &'a mut [f32],
-}
-
-impl<F: Fn(usize, &mut [f32])> WithSimd for Fill<'_, F> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) {
-        (*self.fill)(self.row, self.out);
+/// [`by_rows`], where each row also adds to `count` sums, in an order that no thread changes.
+pub(super) fn by_rows_summing(
+    (rows, columns): (usize, usize),
+    count: usize,
+    fill: impl Fn(usize, &mut [f32], &mut [f32]) + Sync,
+) -> (Vec<f32>, Vec<f32>) {
+    let (mut values, mut totals) = (vec![0.0; rows * columns], vec![0.0; count]);
+    let height = VALUES_PER_TASK.div_ceil(columns).min(256);
+    let parts = values.par_chunks_mut(height * columns).enumerate().map(|(task, values)| {
+        let mut sums = vec![0.0; count];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (row, out) in values.chunks_mut(columns).enumerate() {
+                    fill(task * height + row, out, &mut sums);
+                }
+            },
+        );
+        sums
+    });
+    for sums in parts.collect::<Vec<_>>() {
+        totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
     }
+    (values, totals)
 }
 
 /// A rectangle of an output matrix that one task writes.
@@ -129,4 +156,12 @@ pub(super) fn blocks(
 #[inline(always)]
 pub(super) fn steps(total: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
     (0..total).step_by(step).map(move |start| start..total.min(start + step))
+}
+
+/// The rows of sequences that lie end to end.
+pub(crate) fn ranges(lengths: &[usize]) -> impl Iterator<Item = Range<usize>> {
+    lengths.iter().scan(0, |end, length| {
+        *end += length;
+        Some(*end - length..*end)
+    })
 }

@@ -1,27 +1,42 @@
 //! Fused operations on f32 matrices with one row for each token.
 //!
-//! Each has a twin of plain tensor operations, `plain`. The twin is its test oracle, and takes its
-//! place when an input is off the CPU or needs a gradient, so that no gradient is lost in silence.
+//! Each has a twin of plain tensor operations, `plain`. The twin is its test oracle, for values and
+//! gradients. It takes its place off the CPU, and wherever a gradient is needed of an operation
+//! that has no backward pass, so that none is lost in silence.
 
 mod activation;
+mod adam;
 mod arch;
 mod attention;
+mod convolution;
+mod dropout;
+mod graph;
+mod gru;
 mod linear;
 mod math;
 mod matrix;
 mod norm;
+mod process;
 mod product;
 mod rotary;
 
 pub(crate) use activation::Activation;
+pub(crate) use adam::{AdamStep, blend, squared_norm};
 pub(crate) use attention::{Attention, Context};
-pub(crate) use linear::{Weight, linear};
+pub(crate) use convolution::depthwise;
+pub(crate) use dropout::Dropout;
+pub(crate) use gru::gru;
+pub(crate) use linear::{Mode, Weight, linear};
+pub(crate) use matrix::ranges;
 pub(crate) use norm::{layer_norm, rms_norm};
+pub(crate) use process::keep_freed_memory;
+pub use process::prepare_process;
+pub(crate) use product::Precision;
 pub(crate) use rotary::rotate;
 
 #[cfg(test)]
 pub(crate) mod testing {
-    use candle_core::{Device, Tensor};
+    use candle_core::{Device, Result, Tensor, Var};
     use rand::Rng;
 
     /// Uniform in -1..1, and the same for the same name.
@@ -29,6 +44,37 @@ pub(crate) mod testing {
         let mut rng = numprobe_core::hash::seeded_rng(0, &[name]);
         let values = (0..shape.iter().product()).map(|_| rng.random_range(-1.0..1.0f32));
         Tensor::from_vec(values.collect(), shape, &Device::Cpu).unwrap()
+    }
+
+    pub(crate) trait Op: Fn(&[Tensor]) -> Result<Tensor> {}
+    impl<F: Fn(&[Tensor]) -> Result<Tensor>> Op for F {}
+
+    #[track_caller]
+    pub(crate) fn assert_twins(shapes: &[&[usize]], fused: impl Op, plain: impl Op) {
+        assert_twins_within(1e-4, shapes, fused, plain);
+    }
+
+    /// On random inputs of these shapes, both give the same values and the same gradients.
+    #[track_caller]
+    pub(crate) fn assert_twins_within(
+        tolerance: f32,
+        shapes: &[&[usize]],
+        fused: impl Op,
+        plain: impl Op,
+    ) {
+        let inputs = shapes.iter().enumerate().map(|(at, shape)| random(&at.to_string(), shape));
+        let inputs: Vec<_> = inputs.collect();
+        assert_close(&fused(&inputs).unwrap(), &plain(&inputs).unwrap(), tolerance);
+        let tracked = inputs.iter().map(|input| Var::from_tensor(input).unwrap().into_inner());
+        let tracked: Vec<_> = tracked.collect();
+        let [found, expected] = [fused(&tracked).unwrap(), plain(&tracked).unwrap()];
+        assert_close(&found, &expected, tolerance);
+        let [found, expected] = [found, expected].map(|out| {
+            (random("upstream", out.dims()) * out).unwrap().sum_all().unwrap().backward().unwrap()
+        });
+        for input in &tracked {
+            assert_close(found.get(input).unwrap(), expected.get(input).unwrap(), tolerance);
+        }
     }
 
     #[track_caller]

@@ -2,12 +2,13 @@
 
 use candle_core::{D, Result, Tensor};
 
-use super::math::sum_of;
-use super::matrix::{by_rows, fused};
+use super::graph::{Backward, Gradients, on_cpu, record, without_gradient};
+use super::math::{sum_of, sum_of_products};
+use super::matrix::{by_rows, by_rows_summing};
 
 pub(crate) fn rms_norm(x: &Tensor, weight: &Tensor, epsilon: f32) -> Result<Tensor> {
     let (rows, width) = x.dims2()?;
-    let out = fused(&[x, &weight.reshape(width)?], |inputs| {
+    let out = without_gradient(&[x, &weight.reshape(width)?], |inputs| {
         by_rows(
             rows,
             width,
@@ -34,7 +35,10 @@ pub(crate) fn layer_norm(
     epsilon: f32,
 ) -> Result<Tensor> {
     let (rows, width) = x.dims2()?;
-    let out = fused(&[x, &weight.reshape(width)?, &bias.reshape(width)?], |inputs| {
+    if [weight.dims1()?, bias.dims1()?] != [width; 2] {
+        candle_core::bail!("layer norm: the weights do not fit {:?}", x.shape());
+    }
+    let out = on_cpu(&[x, weight, bias], |inputs| {
         by_rows(
             rows,
             width,
@@ -51,9 +55,41 @@ pub(crate) fn layer_norm(
         )
     });
     match out {
-        Some(out) => Tensor::from_vec(out, x.shape(), x.device()),
+        Some(out) => {
+            record(&[x, weight, bias], out, x.shape(), move |pass| backward(&pass, epsilon))
+        }
         None => plain_layer_norm(x, weight, bias, epsilon),
     }
+}
+
+fn backward(pass: &Backward, epsilon: f32) -> Gradients {
+    let (x, weight) = (pass.inputs[0], pass.inputs[1].row(0));
+    let width = x.columns;
+    let (of_x, mut of_weight) = by_rows_summing(
+        (x.rows, width),
+        2 * width,
+        #[inline(always)]
+        |row, out, sums| {
+            let (x, gradient) = (x.row(row), pass.gradient.row(row));
+            let mean = sum_of(x, |x| x) / width as f32;
+            let scale = inverse_deviation(x, mean, epsilon);
+            let (of_weight, of_bias) = sums.split_at_mut(width);
+            for (((sum, out), x), gradient) in
+                of_weight.iter_mut().zip(&mut *out).zip(x).zip(gradient)
+            {
+                *sum += gradient * (x - mean) * scale;
+                *out = gradient * (x - mean) * scale;
+            }
+            let shift = sum_of_products(gradient, weight) / width as f32;
+            let stretch = sum_of_products(out, weight) / width as f32;
+            for (((out, x), gradient), weight) in out.iter_mut().zip(x).zip(gradient).zip(weight) {
+                *out = scale * (gradient * weight - shift - (x - mean) * scale * stretch);
+            }
+            of_bias.iter_mut().zip(gradient).for_each(|(sum, gradient)| *sum += gradient);
+        },
+    );
+    let of_bias = of_weight.split_off(width);
+    vec![of_x, of_weight, of_bias]
 }
 
 #[inline(always)]
@@ -74,17 +110,22 @@ fn plain_layer_norm(x: &Tensor, weight: &Tensor, bias: &Tensor, epsilon: f32) ->
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ops::testing::{assert_close, random};
+    use crate::ops::testing::assert_twins;
 
     #[test]
-    fn both_equal_their_twins() -> Result<()> {
+    fn both_equal_their_twins() {
         for width in [3, 16, 75] {
-            let x = (random("x", &[5, width]) + 2.0)?;
-            let (weight, bias) = (random("weight", &[width]), random("bias", &[width]));
-            assert_close(&rms_norm(&x, &weight, 0.1)?, &plain_rms_norm(&x, &weight, 0.1)?, 1e-5);
-            let expected = plain_layer_norm(&x, &weight, &bias, 0.1)?;
-            assert_close(&layer_norm(&x, &weight, &bias, 0.1)?, &expected, 1e-5);
+            let shapes: [&[usize]; 3] = [&[300, width], &[width], &[width]];
+            assert_twins(
+                &shapes[..2],
+                |x| rms_norm(&(&x[0] + 2.0)?, &x[1], 0.1),
+                |x| plain_rms_norm(&(&x[0] + 2.0)?, &x[1], 0.1),
+            );
+            assert_twins(
+                &shapes,
+                |x| layer_norm(&(&x[0] + 2.0)?, &x[1], &x[2], 0.1),
+                |x| plain_layer_norm(&(&x[0] + 2.0)?, &x[1], &x[2], 0.1),
+            );
         }
-        Ok(())
     }
 }

@@ -2,12 +2,13 @@
 
 use candle_core::{Result, Tensor};
 
-use super::matrix::{by_rows, fused};
+use super::graph::without_gradient;
+use super::matrix::by_rows;
 
 /// `x` is tokens × (heads · size); `cos` and `sin` are tokens × (size / 2).
 pub(crate) fn rotate(x: &Tensor, cos: &Tensor, sin: &Tensor) -> Result<Tensor> {
     let ((rows, width), half) = (x.dims2()?, cos.dim(1)?);
-    let out = fused(&[x, cos, sin], |inputs| {
+    let out = without_gradient(&[x, cos, sin], |inputs| {
         by_rows(
             rows,
             width,

@@ -7,16 +7,17 @@ use numprobe_core::answerer::{Answerer, Reply, Request};
 use numprobe_eval::hub;
 use numprobe_eval::model::{Identity, Model};
 use numprobe_eval::progress::say;
-use numprobe_nn::{LocalModel, Options};
+use numprobe_nn::{Device, LocalModel, Options};
 
 /// Fetches the files now, since they are part of the identity, and loads them for the first request.
 pub(super) fn model(
     identity: Identity,
     name: &str,
     max_new_tokens: Option<NonZeroUsize>,
+    device: Device,
 ) -> Result<Model<'static>> {
     let folder = hub::resolve(name, &LocalModel::check)?;
-    let mut options = Options::default();
+    let mut options = Options { device, ..Options::default() };
     options.max_new_tokens = max_new_tokens.unwrap_or(options.max_new_tokens);
     let identity = identity
         .with("files", numprobe_nn::fingerprint(&folder)?)

@@ -18,6 +18,10 @@ mod report;
 mod score;
 mod server_args;
 mod stats;
+#[cfg(feature = "nn")]
+mod train;
+#[cfg(feature = "nn")]
+mod trained_model;
 
 use std::io;
 use std::process::ExitCode;
@@ -76,6 +80,14 @@ enum Command {
     Decode(recode::Args),
     Numbers(numbers::Args),
     Stats(stats::StatsArgs),
+    #[cfg(feature = "nn")]
+    Train(train::Args),
+    /// Not in this build, which lacks the cargo feature `nn`
+    #[cfg(not(feature = "nn"))]
+    Train {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true, hide = true)]
+        ignored: Vec<String>,
+    },
 }
 
 impl Cli {
@@ -91,6 +103,13 @@ impl Cli {
             Command::Decode(args) => args.run(Form::decode),
             Command::Numbers(args) => args.run(),
             Command::Stats(args) => args.run(),
+            #[cfg(feature = "nn")]
+            Command::Train(args) => args.run(),
+            #[cfg(not(feature = "nn"))]
+            Command::Train { .. } => {
+                let cause = "this build trains no models. Build it with the cargo feature `nn`\n";
+                Err(clap::Error::raw(clap::error::ErrorKind::InvalidSubcommand, cause).into())
+            }
         }
     }
 }

@@ -18,14 +18,20 @@ const FOR_EVER: Duration = Duration::from_secs(1 << 30);
 #[derive(Parser)]
 #[command(next_help_heading = "Model")]
 pub(crate) struct ModelArgs {
-    /// hf:NAME or hf:DIR (run in process), openai:NAME (a server), 'cmd:PROGRAM ARGS' (your own
-    /// program) or file:PATH (replies made elsewhere)
+    /// hf:NAME or hf:DIR (run in process), run:DIR (written by `train`), openai:NAME (a server),
+    /// 'cmd:PROGRAM ARGS' (your own program) or file:PATH (replies made elsewhere)
     #[arg(long, short, value_name = "M", default_value = "hf:google/flan-t5-base")]
     model: String,
 
     /// The longest reply of an hf: or openai: model
     #[arg(long, value_name = "N")]
     max_new_tokens: Option<NonZeroUsize>,
+
+    /// Where an hf: or run: model runs: cpu, or in a build with that cargo feature cuda[:N] or
+    /// metal[:N]
+    #[cfg(feature = "nn")]
+    #[arg(long, value_name = "D", default_value = "cpu")]
+    device: numprobe_nn::Device,
 
     /// The requests that an openai: model is sent at once
     #[arg(long, value_name = "N", default_value = "16")]
@@ -57,12 +63,16 @@ impl ModelArgs {
         match self.model.split_once(':') {
             #[cfg(feature = "nn")]
             Some(("hf", name)) if !name.is_empty() => {
-                Ok(super::local_model::model(identity, name, self.max_new_tokens)?)
+                Ok(super::local_model::model(identity, name, self.max_new_tokens, self.device)?)
+            }
+            #[cfg(feature = "nn")]
+            Some(("run", folder)) if !folder.is_empty() => {
+                Ok(super::trained_model::model(identity, folder.as_ref(), self.device)?)
             }
             #[cfg(not(feature = "nn"))]
-            Some(("hf", _)) => Err(wrong_model(
-                "this build runs no hf: models. Build it with the cargo feature `nn`, or give \
-                 openai:NAME, 'cmd:PROGRAM ARGS' or file:PATH",
+            Some(("hf" | "run", _)) => Err(wrong_model(
+                "this build runs no hf: models, and no run: models. Build it with the cargo \
+                 feature `nn`, or give openai:NAME, 'cmd:PROGRAM ARGS' or file:PATH",
             )),
             Some(("cmd", line)) => {
                 Ok(Model::new(identity, Program::new(line, self.timeout).map_err(wrong_model)?))
@@ -75,7 +85,7 @@ impl ModelArgs {
             }
             Some(("file", paths)) if !paths.is_empty() => Ok(recorded::model(paths)?),
             _ => Err(wrong_model(format_args!(
-                "{:?} must be hf:NAME, openai:NAME, 'cmd:PROGRAM ARGS' or file:PATH",
+                "{:?} must be hf:NAME, run:DIR, openai:NAME, 'cmd:PROGRAM ARGS' or file:PATH",
                 self.model
             ))),
         }

@@ -1,0 +1,28 @@
+//! Two settings of the whole process that decide how fast tensors are.
+#![allow(unsafe_code)]
+
+use std::env;
+
+/// mimalloc's `mi_option_purge_delay`, which its bindings do not name.
+const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
+
+/// Keeps candle's plain operations on the thread that calls them. rayon has the cores busy, so
+/// candle's own workers would only spin beside it.
+///
+/// Call it first in `main`, before there is a second thread.
+pub fn prepare_process() {
+    const THREADS: &str = "CANDLE_NUM_THREADS";
+    if env::var_os(THREADS).is_none() {
+        // SAFETY: no other thread reads the environment yet.
+        unsafe { env::set_var(THREADS, "1") };
+        candle_core::utils::barrier_pool();
+        // SAFETY: as above, since that pool has no workers. A `cmd:` program must not inherit it.
+        unsafe { env::remove_var(THREADS) };
+    }
+}
+
+/// By itself mimalloc gives memory back after a second, and each step would pay for its pages anew.
+pub(crate) fn keep_freed_memory() {
+    // SAFETY: it stores a number that mimalloc reads at its next purge.
+    unsafe { libmimalloc_sys::mi_option_set(PURGE_DELAY, -1) };
+}

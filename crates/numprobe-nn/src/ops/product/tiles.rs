@@ -1,0 +1,177 @@
+//! The inner loops of products: a few rows by one panel, summed in registers.
+
+use pulp::{Simd, bytemuck};
+
+use super::kernel::{Job, Kernel, Vector};
+use super::pack::pair_up;
+use super::{Packed, TILE_ROWS};
+use crate::ops::matrix::{Matrix, steps};
+
+/// With a block's columns, the part of the right side that stays in the second-level cache.
+const BLOCK_LINES: usize = 384;
+/// Here the left side's panel should stay in the first-level cache.
+const TRANSPOSED_BLOCK_LINES: usize = 128;
+const UNROLLED: usize = 4;
+
+type Line<K> = [Vector<K>; 2];
+
+#[inline(always)]
+fn lines<K: Kernel>(values: &[f32]) -> &[Line<K>] {
+    K::Simd::as_simd_f32s(values).0.as_chunks().0
+}
+
+pub(super) struct Product<'a, 'b> {
+    pub(super) left: Matrix<'a>,
+    pub(super) right: &'a Packed,
+    pub(super) first_column: usize,
+    pub(super) out: &'a mut [&'b mut [f32]],
+}
+
+impl Job for Product<'_, '_> {
+    #[inline(always)]
+    fn run<K: Kernel>(self, kernel: K) {
+        let Self { left, right, first_column, out } = self;
+        let lines = lines::<K>(right.panels(first_column));
+        let per_slot = if K::PAIRED { 2 } else { 1 };
+        let room =
+            if K::PAIRED { TILE_ROWS * BLOCK_LINES.min(left.columns.div_ceil(2)) } else { 0 };
+        let mut paired = vec![0.0; room];
+        for depths in steps(left.columns, BLOCK_LINES * per_slot) {
+            let panels =
+                Panels { kernel, lines: &lines[depths.start / per_slot..], stride: right.lines };
+            let left = left.with_columns(depths);
+            for (rows, out) in steps(left.rows, TILE_ROWS).zip(out.chunks_mut(TILE_ROWS)) {
+                let mut left = left.with_rows(rows);
+                if K::PAIRED {
+                    let width = left.columns.div_ceil(2);
+                    for row in 0..left.rows {
+                        pair_up(left.row(row), 1.0, &mut paired[row * width..]);
+                    }
+                    left = Matrix::new(&paired[..left.rows * width], width);
+                }
+                match left.rows {
+                    1 => panels.multiply::<1>(left, out),
+                    2 => panels.multiply::<2>(left, out),
+                    3 => panels.multiply::<3>(left, out),
+                    4 => panels.multiply::<4>(left, out),
+                    5 => panels.multiply::<5>(left, out),
+                    _ => panels.multiply::<TILE_ROWS>(left, out),
+                }
+            }
+        }
+    }
+}
+
+struct Panels<'a, K: Kernel> {
+    kernel: K,
+    lines: &'a [Line<K>],
+    stride: usize,
+}
+
+impl<K: Kernel> Panels<'_, K> {
+    #[inline(always)]
+    fn multiply<const ROWS: usize>(&self, left: Matrix, out: &mut [&mut [f32]]) {
+        let mut rows: [&[f32]; ROWS] = [&[]; ROWS];
+        for (index, row) in rows.iter_mut().enumerate() {
+            *row = left.row(index);
+        }
+        for (panel, columns) in steps(out[0].len(), 2 * K::Simd::F32_LANES).enumerate() {
+            let sums = self.tile(rows, &self.lines[panel * self.stride..][..left.columns]);
+            for row in 0..ROWS {
+                add(self.kernel, sums[row], &mut out[row][columns.clone()]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn tile<const ROWS: usize>(&self, rows: [&[f32]; ROWS], lines: &[Line<K>]) -> [Line<K>; ROWS] {
+        let mut sums = [[self.kernel.simd().splat_f32s(0.0); 2]; ROWS];
+        let (groups, rest) = lines.as_chunks::<UNROLLED>();
+        for (index, group) in groups.iter().enumerate() {
+            let mut factors = [&[0.0; UNROLLED]; ROWS];
+            for (factors, row) in factors.iter_mut().zip(rows) {
+                *factors = &row.as_chunks().0[index];
+            }
+            for (depth, &line) in group.iter().enumerate() {
+                for (sum, factors) in sums.iter_mut().zip(factors) {
+                    accumulate(self.kernel, sum, factors[depth], line);
+                }
+            }
+        }
+        for (depth, &line) in (groups.len() * UNROLLED..).zip(rest) {
+            for (sum, row) in sums.iter_mut().zip(rows) {
+                accumulate(self.kernel, sum, row[depth], line);
+            }
+        }
+        sums
+    }
+}
+
+pub(super) struct TransposedProduct<'a, 'b> {
+    pub(super) left: &'a Packed,
+    pub(super) right: &'a Packed,
+    pub(super) corner: (usize, usize),
+    pub(super) out: &'a mut [&'b mut [f32]],
+}
+
+impl Job for TransposedProduct<'_, '_> {
+    #[inline(always)]
+    fn run<K: Kernel>(self, kernel: K) {
+        // A tile's rows lie in one panel of the left side.
+        match K::Simd::F32_LANES {
+            1 => self.in_tiles::<K, 2>(kernel),
+            16 => self.in_tiles::<K, 8>(kernel),
+            _ => self.in_tiles::<K, 4>(kernel),
+        }
+    }
+}
+
+impl TransposedProduct<'_, '_> {
+    #[inline(always)]
+    fn in_tiles<K: Kernel, const ROWS: usize>(self, kernel: K) {
+        let Self { left, right, corner, out } = self;
+        let (width, height) = (2 * K::Simd::F32_LANES, right.lines);
+        let (left, right) = (lines::<K>(left.panels(corner.0)), lines::<K>(right.panels(corner.1)));
+        for depths in steps(height, TRANSPOSED_BLOCK_LINES) {
+            for (tile, out) in out.chunks_mut(ROWS).enumerate() {
+                let (panel, lane) = (tile * ROWS / width, tile * ROWS % width);
+                let left = &left[panel * height..][depths.clone()];
+                for (panel, columns) in steps(out[0].len(), width).enumerate() {
+                    let mut sums = [[kernel.simd().splat_f32s(0.0); 2]; ROWS];
+                    for (factors, &line) in
+                        left.iter().zip(&right[panel * height..][depths.clone()])
+                    {
+                        let factors = &bytemuck::cast_slice::<_, f32>(factors)[lane..][..ROWS];
+                        for row in 0..ROWS {
+                            accumulate(kernel, &mut sums[row], factors[row], line);
+                        }
+                    }
+                    for (row, sums) in sums.into_iter().enumerate() {
+                        if let Some(out) = out.get_mut(row) {
+                            add(kernel, sums, &mut out[columns.clone()]);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn accumulate<K: Kernel>(kernel: K, sum: &mut Line<K>, factor: f32, line: Line<K>) {
+    let factor = kernel.simd().splat_f32s(factor);
+    sum[0] = kernel.mul_add(factor, line[0], sum[0]);
+    sum[1] = kernel.mul_add(factor, line[1], sum[1]);
+}
+
+#[inline(always)]
+fn add<K: Kernel>(kernel: K, sums: Line<K>, out: &mut [f32]) {
+    if let [low, high] = K::Simd::as_mut_simd_f32s(out).0 {
+        *low = kernel.simd().add_f32s(*low, sums[0]);
+        *high = kernel.simd().add_f32s(*high, sums[1]);
+    } else {
+        for (out, sum) in out.iter_mut().zip(bytemuck::cast_slice::<_, f32>(&sums)) {
+            *out += sum;
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! The loop of steps, with its evaluations and checkpoints.
+
+use std::time::Instant;
+
+use numprobe_core::answerer::Reply;
+use numprobe_core::form::Form;
+use numprobe_core::hash::seeded_rng;
+use numprobe_core::score::official;
+use numprobe_core::{Error, Result};
+use serde_json::json;
+
+use super::batches::{Stream, passes};
+use super::data::Data;
+use super::optimizer::{Gradients, State};
+use super::store::{CHECKPOINT, MODEL, Metrics, Stamp, Store};
+use super::{Config, Event, initial, step};
+use crate::Device;
+use crate::ops::Mode;
+use crate::pass::Pass;
+use crate::trained::{Model, Prepared, Start, answer_all};
+use crate::weights::{Tensors, Weights};
+
+pub(super) enum Origin {
+    Start(Start),
+    Checkpoint,
+}
+
+/// All that a run needs but its model.
+pub(crate) struct Session<'a> {
+    pub(super) config: &'a Config,
+    pub(super) data: Data,
+    pub(super) store: Store,
+    pub(super) origin: Origin,
+    pub(super) stamp: Stamp,
+    pub(super) device: Device,
+    pub(super) watch: &'a mut dyn FnMut(Event),
+}
+
+impl Session<'_> {
+    pub(crate) fn run<M: Model>(mut self, model: &M) -> Result<()> {
+        let (streams, device) = (self.streams(model)?, self.device.open()?);
+        let weights = match std::mem::replace(&mut self.origin, Origin::Checkpoint) {
+            Origin::Checkpoint => self.store.read(CHECKPOINT, &device)?,
+            Origin::Start(mut start) => {
+                start.note.take().into_iter().for_each(|note| (self.watch)(Event::Note(note)));
+                let build = |weights: &Weights| model.network(weights).map(drop);
+                initial::weights(&start, self.config.seed.into(), &device, build)
+                    .map_err(Error::new)?
+            }
+        };
+        let state = State::new(weights, &self.config.optimizer, |name| model.is_frozen(name))
+            .map_err(Error::new)?;
+        (self.watch)(Event::Note(format!("{} weights are trained", state.learned_values())));
+        let metrics = self.store.metrics(self.stamp.step)?;
+        Run { session: self, model, streams, state, device, metrics }.finish()
+    }
+
+    fn streams<M: Model>(&mut self, model: &M) -> Result<Vec<Stream<M::Example>>> {
+        let sets = std::mem::take(&mut self.data.sets).into_iter().zip(&self.config.data);
+        let streams = sets.enumerate().map(|(number, (items, data))| {
+            let examples = model.examples(&items);
+            if examples.is_empty() {
+                return Err(Error::new("the model can give none of its answers").at(&data.source));
+            }
+            let cut = examples.iter().filter(|example| example.is_cut()).count();
+            (self.watch)(Event::Note(format!(
+                "{}: the model can give the answer to {} of {} questions, and {cut} of those are cut to its length",
+                data.source, examples.len(), items.len()
+            )));
+            Ok(Stream::new(examples, data.batch.get(), self.config.seed.into(), number))
+        });
+        streams.collect()
+    }
+}
+
+struct Run<'a, 'b, M: Model> {
+    session: Session<'a>,
+    model: &'b M,
+    streams: Vec<Stream<M::Example>>,
+    state: State,
+    device: candle_core::Device,
+    metrics: Metrics,
+}
+
+struct Measured {
+    loss: f64,
+    gradients: Gradients,
+    tokens: usize,
+}
+
+impl<M: Model> Run<'_, '_, M> {
+    fn finish(mut self) -> Result<()> {
+        let Config { training, optimizer, .. } = self.session.config;
+        let in_epochs = |epochs: f64| (epochs * self.streams[0].steps_per_epoch()).ceil() as usize;
+        let steps =
+            training.steps.map_or_else(|| in_epochs(training.epochs.unwrap_or(1.0)), usize::from);
+        let evaluate_every = training.evaluate_every.map_or_else(|| in_epochs(1.0), usize::from);
+        let done = self.session.stamp.step;
+        (self.session.watch)(Event::Started { done, steps });
+        for step in done..=steps {
+            // Weights are saved only once they have given a finite loss, even the last.
+            let started = Instant::now();
+            let Measured { loss, gradients, tokens } = self.measure(step)?;
+            let measuring = started.elapsed();
+            self.session.stamp.step = step;
+            let is_due = |every: usize| step > done && step % every == 0;
+            if (is_due(evaluate_every) || step == steps) && self.evaluate()? || step == steps {
+                break;
+            }
+            if is_due(training.save_every.get()) {
+                self.save()?;
+            }
+            let started = Instant::now();
+            self.state.update(&gradients, optimizer, (step, steps)).map_err(Error::new)?;
+            self.metrics.log(&json!({
+                "step": step + 1,
+                "loss": loss,
+                "rate": optimizer.rate_at(step, steps),
+                "gradient_norm": gradients.norm,
+                "tokens": tokens,
+                "seconds": (measuring + started.elapsed()).as_secs_f64(),
+            }))?;
+            (self.session.watch)(Event::Stepped { loss });
+        }
+        self.save_last()
+    }
+
+    fn network(&self, weights: Tensors, training: bool) -> candle_core::Result<M::Network> {
+        let mode =
+            Mode { precision: self.session.config.precision_on(self.session.device), training };
+        let (model, device) = (self.model, &self.device);
+        // From one of the pool's own threads, its many small tasks need no waking of another.
+        rayon::scope(|_| model.network(&Weights::of(weights, device, mode)))
+    }
+
+    fn measure(&mut self, step: usize) -> Result<Measured> {
+        let (config, model, weights) = (self.session.config, self.model, self.state.tracked());
+        let network = self.network(weights.clone(), true).map_err(Error::new)?;
+        let batches = self.streams.iter_mut().map(|stream| stream.batch(step));
+        let passes: Vec<_> = batches
+            .flat_map(|batch| {
+                passes(&batch, config.training.pass_tokens.get())
+                    .into_iter()
+                    .map(move |pass| (pass, batch.len()))
+            })
+            .collect();
+        let measured = step::gradients(&weights, &passes, |number, (examples, batch)| {
+            let rng =
+                seeded_rng(config.seed.into(), &["pass", &step.to_string(), &number.to_string()]);
+            model.loss(&network, examples, &Pass::training(rng, config.training.dropout as f32))?
+                / *batch as f64
+        });
+        let (loss, gradients) = measured.map_err(Error::new)?;
+        let tokens =
+            passes.iter().flat_map(|(examples, _)| examples).map(|example| example.tokens()).sum();
+        if !(loss.is_finite() && gradients.norm.is_finite()) {
+            return Err(self.not_finite(step));
+        }
+        Ok(Measured { loss, gradients, tokens })
+    }
+
+    fn not_finite(&self, step: usize) -> Error {
+        let kept = match self.session.store.stamp(CHECKPOINT) {
+            Ok(Some(stamp)) => format!("The checkpoint of step {} is kept", stamp.step),
+            _ => "No checkpoint had been saved".to_owned(),
+        };
+        Error::new(format!(
+            "the loss or its gradient is not finite after step {step}. {kept}. Try a lower rate"
+        ))
+    }
+
+    /// Scores the held-out passages, and returns whether patience has run out.
+    fn evaluate(&mut self) -> Result<bool> {
+        let (items, step) = (&self.session.data.held_out, self.session.stamp.step);
+        if items.is_empty() {
+            return Ok(false);
+        }
+        let texts: Vec<_> = items.iter().map(|item| [&*item.passage, &item.question]).collect();
+        let answered = self
+            .network(self.state.answering(), false)
+            .and_then(|network| answer_all(self.model, &network, &texts));
+        let (mut em, mut f1) = (0.0, 0.0);
+        for (item, reply) in items.iter().zip(answered.map_err(Error::new)?.0) {
+            if let Reply::Answer(spans) = reply {
+                let score = official(&spans, Form::Original, &item.answers);
+                (em, f1) = (em + score.em, f1 + score.f1);
+            }
+        }
+        let [em, f1] = [em, f1].map(|total| 100.0 * total / items.len() as f64);
+        self.metrics
+            .log(&json!({"step": step, "held_out": {"count": items.len(), "em": em, "f1": f1}}))?;
+        (self.session.watch)(Event::Evaluated { step, em, f1 });
+        let Some(patience) = self.session.config.training.patience else { return Ok(false) };
+        let (best, since) = self
+            .session
+            .stamp
+            .best
+            .filter(|(best, _)| *best >= f1)
+            .map_or((f1, 0), |(best, since)| (best, since + 1));
+        self.session.stamp.best = Some((best, since));
+        if since == 0 {
+            self.session.store.write(MODEL, &self.state.answering(), &self.session.stamp)?;
+        }
+        Ok(since >= patience.get())
+    }
+
+    fn save(&self) -> Result<()> {
+        let Session { store, stamp, .. } = &self.session;
+        store.write(CHECKPOINT, &self.state.all(), stamp)?;
+        // Under patience, the model is that of the best evaluation.
+        if stamp.best.is_none() {
+            store.write(MODEL, &self.state.answering(), stamp)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn save_last(self) -> Result<()> {
+        let Session { store, mut stamp, .. } = self.session;
+        let weights = match stamp.best {
+            Some((_, since)) if since > 0 => store.read(MODEL, &self.device)?,
+            _ => self.state.answering(),
+        };
+        stamp.finished = true;
+        store.write(MODEL, &weights, &stamp)?;
+        store.remove_checkpoint()
+    }
+}

@@ -1,0 +1,95 @@
+//! What the trainer and `run:` need of a model.
+
+mod kind;
+mod run;
+
+use candle_core::{Result, Tensor};
+use numprobe_core::answerer::{Reply, Request};
+use numprobe_core::data::Item;
+use rayon::prelude::*;
+
+pub(crate) use self::kind::{Kind, Start};
+pub use self::run::{TrainedModel, TrainedRun};
+use crate::pass::Pass;
+use crate::train::Session;
+use crate::weights::Weights;
+
+/// A question as a network takes it.
+pub(crate) trait Prepared: Send + Sync {
+    fn tokens(&self) -> usize;
+
+    /// Whether some of its text did not fit.
+    fn is_cut(&self) -> bool;
+}
+
+/// All of a model but its weights.
+pub(crate) trait Model: Send + Sync + 'static {
+    type Example: Prepared;
+    /// The model's layers, with the values that its weights had when this was made.
+    type Network: Send + Sync;
+
+    fn network(&self, weights: &Weights) -> Result<Self::Network>;
+
+    fn is_frozen(&self, name: &str) -> bool;
+
+    /// With their answers, and without the items whose answer the model cannot give.
+    fn examples(&self, items: &[Item]) -> Vec<Self::Example>;
+
+    /// The sum over the examples.
+    fn loss(
+        &self,
+        network: &Self::Network,
+        examples: &[&Self::Example],
+        pass: &Pass,
+    ) -> Result<Tensor>;
+
+    /// From a passage and a question.
+    fn question(&self, texts: [&str; 2]) -> Self::Example;
+
+    fn answer(
+        &self,
+        network: &Self::Network,
+        questions: &[&Self::Example],
+        texts: &[[&str; 2]],
+    ) -> Result<Vec<Reply>>;
+}
+
+/// The replies, and how many of the texts were cut. Each is answered alone, so that not even the
+/// rounding of a sum depends on the others.
+pub(crate) fn answer_all<M: Model>(
+    model: &M,
+    network: &M::Network,
+    texts: &[[&str; 2]],
+) -> Result<(Vec<Reply>, usize)> {
+    let answered = texts.par_iter().with_max_len(1).map(|&texts| {
+        let question = model.question(texts);
+        Ok((model.answer(network, &[&question], &[texts])?, question.is_cut()))
+    });
+    let answered = answered.collect::<Result<Vec<_>>>()?;
+    let cut = answered.iter().filter(|(_, is_cut)| *is_cut).count();
+    Ok((answered.into_iter().flat_map(|(replies, _)| replies).collect(), cut))
+}
+
+type Answering = Box<dyn Fn(&[Request]) -> Result<(Vec<Reply>, usize)>>;
+
+/// A [`Model`] of whatever types.
+pub(crate) trait AnyModel {
+    fn train(&self, session: Session) -> numprobe_core::Result<()>;
+
+    fn answering(self: Box<Self>, weights: &Weights) -> Result<Answering>;
+}
+
+impl<M: Model> AnyModel for M {
+    fn train(&self, session: Session) -> numprobe_core::Result<()> {
+        session.run(self)
+    }
+
+    fn answering(self: Box<Self>, weights: &Weights) -> Result<Answering> {
+        let network = self.network(weights)?;
+        Ok(Box::new(move |requests| {
+            let texts =
+                requests.iter().map(|request| [request.passage.as_str(), &request.question]);
+            answer_all(&*self, &network, &texts.collect::<Vec<_>>())
+        }))
+    }
+}
