@@ -15,6 +15,7 @@
 //! from its place in a table (`table`) and from the words around it (`rules`). Every step looks a
 //! bounded way ahead, so the time is linear in the text.
 
+mod call;
 mod lexicon;
 mod markup;
 mod mention;
@@ -32,6 +33,7 @@ mod traits;
 
 use std::sync::LazyLock;
 
+pub(crate) use call::is_call;
 pub use mention::{Kind, Mention};
 pub use stream::{Piece, Pieces};
 

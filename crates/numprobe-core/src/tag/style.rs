@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::script;
+use super::{is_call, script};
 use crate::number::{MAX_DIGITS, Number, words};
 
 /// How far from a figure to look for the text's way of grouping digits, in bytes.
@@ -132,6 +132,10 @@ fn grouped(whole: &str, separator: &str, width: usize) -> String {
 
 /// A comma, unless the text near `span` has more long numbers bare than grouped.
 fn habit(text: &str, span: Range<usize>) -> Option<&'static str> {
+    // There a comma divides two arguments.
+    if is_call(text) {
+        return None;
+    }
     let start = text.floor_char_boundary(span.start.saturating_sub(HABIT_REACH));
     let near = &text[start..text.floor_char_boundary(span.end + HABIT_REACH)];
     let (mut bare, mut with_commas) = (0, 0);

@@ -30,6 +30,8 @@ pub(crate) struct Text<'a> {
     pub(crate) is_game: bool,
     /// The sum that it consists of, if it is nothing else.
     pub(crate) formula: Option<String>,
+    /// Whether it is a bare sum or a function of numbers, all of which are then amounts.
+    pub(crate) is_expression: bool,
 }
 
 /// The surroundings of one mention.
@@ -50,15 +52,22 @@ pub(crate) struct Place {
 impl<'a> Text<'a> {
     pub(crate) fn new(source: &'a str) -> Self {
         let (mut mentions, formula) = (tag::mentions(source), arithmetic::formula(source));
-        if formula.is_some() {
+        let is_call = tag::is_call(source);
+        if is_call {
+            // The name of "first(3, 5)" is no number.
+            mentions
+                .retain(|mention| !source[mention.span.start..].starts_with(char::is_alphabetic));
+        }
+        let is_expression = formula.is_some() || is_call;
+        if is_expression {
             // In "1987 - 1234" neither is a year.
             mentions.iter_mut().for_each(|mention| mention.kind = Kind::Cardinal);
         }
         let words = words::split(source, &mentions);
         let places = (0..words.len()).filter(|at| words[*at].mention.is_some());
         let places = places.map(|word| Place { word, ..Place::default() }).collect();
-        let mut text =
-            Self { source, is_game: game::is_game(&words), words, mentions, places, formula };
+        let is_game = game::is_game(&words);
+        let mut text = Self { source, words, mentions, places, is_game, formula, is_expression };
         // Backwards, since "45, 32 and 20 yards" take their noun from the last.
         for index in (0..text.places.len()).rev() {
             text.places[index].nouns = text.find_nouns(index);

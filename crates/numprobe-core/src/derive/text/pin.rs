@@ -11,7 +11,7 @@ pub(super) fn is_free(text: &Text, index: usize) -> bool {
     if !mention.kind.is_movable() || mention.figure_span.is_none() {
         return false;
     }
-    if text.places[index].cell.is_some() || text.formula.is_some() {
+    if text.places[index].cell.is_some() || text.is_expression {
         return true;
     }
     let is_count = mention.kind == Kind::Cardinal;
