@@ -3,6 +3,7 @@
 //! This crate is internal and changes without notice. Use the `numprobe` crate.
 
 pub mod answerer;
+mod calendar;
 pub mod data;
 mod derive;
 mod error;

@@ -30,6 +30,8 @@ use crate::tag::Mention;
 pub(crate) struct Derivation {
     /// The numbers in the answer.
     pub(crate) blanks: Vec<Blank>,
+    /// The places to which a number answer is rounded, where the item's own derivation says so.
+    pub(crate) places: Option<u32>,
     pub(crate) guards: Vec<Guard>,
     /// The mentions that decide the answer by being compared, not computed with.
     pub(crate) compared: Vec<Slot>,
@@ -54,6 +56,7 @@ impl Derivation {
         Self {
             blanks,
             operation,
+            places: None,
             guards: Vec::new(),
             compared: Vec::new(),
             sense: Vec::new(),
@@ -79,7 +82,7 @@ pub(crate) fn derive(item: &Item, passage: &Text, question: &Text) -> Result<Der
     let answer = &item.answers[0];
     let gold = number_answer(answer);
     let roles = twins::settle(&mut scene);
-    let given = written.and_then(|text| given::bind(&mut scene, text, gold.as_ref()));
+    let given = written.and_then(|text| given::bind(&mut scene, text, answer));
     let mut derivation = match given {
         Some(given) => from_given(&scene, given?, gold),
         None => plain::derive(&mut scene, &question, answer, &roles)?,
@@ -103,8 +106,9 @@ fn from_given(scene: &Scene, given: given::Given, gold: Option<Number>) -> Deriv
         Blank { within: None, gold, programs: [program].into_iter().chain(stated).collect() }
     });
     Derivation {
-        compared: given.compared.iter().flat_map(Program::slots).collect(),
-        guards: vec![Guard::Order(given.compared)],
+        compared: given.compared.iter().flatten().flat_map(Program::slots).collect(),
+        guards: given.compared.into_iter().map(Guard::Order).collect(),
+        places: given.places,
         sense: given.sense,
         ..Derivation::new(blank.into_iter().collect(), given.operation)
     }

@@ -23,7 +23,7 @@ pub(super) fn carry_over(
     let mut values = Vec::new();
     let mut new_main = main.clone();
     for blank in &derivation.blanks {
-        let (value, text) = new_value(blank, magnitudes, variant)?;
+        let (value, text) = new_value(blank, derivation.places, magnitudes, variant)?;
         if let (None, Some(text)) = (&blank.within, text) {
             new_main = Answer::Number(text);
         }
@@ -57,6 +57,7 @@ pub(super) fn carry_over(
 /// rounding on `variant`.
 fn new_value(
     blank: &Blank,
+    stated_places: Option<u32>,
     (old, new): Magnitudes,
     variant: &mut Variant,
 ) -> Option<(Number, Option<String>)> {
@@ -65,6 +66,12 @@ fn new_value(
     let is_moved = program.slots().any(|slot| old[slot] != new[slot]);
     if !is_moved || (after == before && before == blank.gold) {
         return Some((blank.gold.clone(), None));
+    }
+    if let Some(decimals) = stated_places {
+        let rounded = after.rounded(decimals);
+        variant.original_rounding = Some(Rounding { decimals, unrounded: Some(before) });
+        variant.rounding = Some(Rounding { decimals, unrounded: Some(after) });
+        return Some((rounded.clone(), Some(rounded.to_string())));
     }
     if before == blank.gold && after.decimals().is_some() {
         variant.rounding = None;

@@ -3,14 +3,17 @@
 mod binder;
 mod finqa;
 mod formula;
+mod functions;
 mod solution;
 
 use self::binder::{Binder, Solution};
 use self::finqa::Outcome;
 use self::formula::{Formula, Reading};
+use super::number_answer;
 use super::program::{Guard, Operator, Program, Slot, Term, Tree};
 use super::scene::{Genre, Scene};
 use super::text::Cue;
+use crate::data::Answer;
 use crate::number::Number;
 use crate::perturb::{Operation, Refusal};
 
@@ -18,21 +21,38 @@ use crate::perturb::{Operation, Refusal};
 pub(super) struct Given {
     /// `None` where the answer is a word that a comparison decides.
     pub(super) program: Option<Program>,
-    /// The values whose order decides the answer.
-    pub(super) compared: Vec<Program>,
+    /// The places to which it says that the answer is rounded.
+    pub(super) places: Option<u32>,
+    /// Lists of values, the order within each of which decides the answer.
+    pub(super) compared: Vec<Vec<Program>>,
     pub(super) sense: Vec<Guard>,
     pub(super) operation: Operation,
+}
+
+impl Given {
+    fn new(program: Option<Program>, operation: Operation) -> Self {
+        Self { program, places: None, compared: Vec::new(), sense: Vec::new(), operation }
+    }
+
+    fn computed_by(program: Program) -> Self {
+        let operation = operation(&program);
+        Self::new(Some(program), operation)
+    }
 }
 
 /// `None` for a derivation that is no arithmetic, such as a list of names: the search takes over.
 pub(super) fn bind(
     scene: &mut Scene,
     text: &str,
-    gold: Option<&Number>,
+    answer: &Answer,
 ) -> Option<Result<Given, Refusal>> {
+    if let Some(given) = functions::bind(scene, text, answer) {
+        return Some(given);
+    }
+    let gold = number_answer(answer);
     let has_steps = text.contains("<<") || text.matches('=').count() > 1;
     if has_steps || (text.contains("####") && text.contains('\n')) {
-        return Some(solution(scene, text, gold?));
+        return Some(solution(scene, text, &gold?));
     }
     let (formula, rivals) = match finqa::read(text, scene.passage) {
         Some(Outcome::Greater(left, right)) => return Some(comparison(scene, &[left, right])),
@@ -41,7 +61,7 @@ pub(super) fn bind(
         None => (readings(text), Vec::new()),
     };
     let gold = gold.filter(|_| !formula.is_empty())?;
-    Some(value(scene, &formula, &rivals, gold))
+    Some(value(scene, &formula, &rivals, &gold))
 }
 
 fn readings(text: &str) -> Vec<Formula> {
@@ -88,12 +108,7 @@ fn value(
         }
     };
     Ok(match rivals {
-        [] => Given {
-            operation: operation(&program),
-            program: Some(program),
-            compared: Vec::new(),
-            sense: Vec::new(),
-        },
+        [] => Given::computed_by(program),
         _ => Given {
             operation: Operation::Extreme,
             program: Some(program),
@@ -105,12 +120,7 @@ fn value(
 fn comparison(scene: &mut Scene, compared: &[Formula]) -> Result<Given, Refusal> {
     let mut binder = Binder::new(scene);
     let programs = compared.iter().map(|formula| binder.bind(formula)).collect::<Result<_, _>>()?;
-    Ok(Given {
-        program: None,
-        compared: programs,
-        sense: Vec::new(),
-        operation: Operation::Comparison,
-    })
+    Ok(Given { compared: vec![programs], ..Given::new(None, Operation::Comparison) })
 }
 
 fn solution(scene: &mut Scene, text: &str, gold: &Number) -> Result<Given, Refusal> {
@@ -128,12 +138,7 @@ fn solution(scene: &mut Scene, text: &str, gold: &Number) -> Result<Given, Refus
             .map(move |step| Guard::Order(vec![Program::operand(slot, 0), step.program.clone()]))
     };
     let sense = unused.into_iter().filter(is_limit).flat_map(against).collect();
-    Ok(Given {
-        operation: operation(&program),
-        program: Some(program),
-        compared: Vec::new(),
-        sense,
-    })
+    Ok(Given { sense, ..Given::computed_by(program) })
 }
 
 fn operation(program: &Program) -> Operation {

@@ -99,6 +99,59 @@ fn a_day_keeps_its_hours() {
 }
 
 #[test]
+fn functions_are_checked_and_run_again() {
+    let farm = "Ann has 3 hens, Bo has 1,250 hens and Cy has 41 hens.";
+    for (derivation, gold, new) in [
+        ("max(3, 1,250, 41)", "1250", Ok("1350")),
+        ("min(1250 - 3, max(3, 41))", "41", Ok("141")),
+        ("average(3, 1250, 41)", "431.3", Ok("531.33")),
+        ("round(average(3, 1250, 41), 1)", "431.3", Ok("531.3")),
+        ("round(41 / 1250, 4)", "0.0328", Ok("0.1044")),
+        ("argmin(Ann: 3, \"Bo, Cy\": 1250 + 41)", "ann", Ok("ann")),
+        ("argmax(Ann: 3, \"Bo, Cy\": 1250 + 41)", "Bo, Cy", Ok("Bo, Cy")),
+        // Those that lose may change places, and the winner may not.
+        ("argmax(Ann: 3 + 3, Bo: 1250, Cy: 41)", "Bo", Ok("Bo")),
+        ("argmin(Ann: 3 + 3, Cy: 41)", "Ann", Err(Refusal::ComparisonFlips)),
+        ("argmin(Ann: 41 - 3 - 3, Bo: 1250)", "Ann", Err(Refusal::Absurd)),
+        ("argmax(Ann: 3, Cy: 41)", "Ann", Err(Refusal::BadDerivation)),
+        ("argmax(Ann: 41, Cy: 41)", "Cy", Err(Refusal::BadDerivation)),
+        ("max(3, 41)", "3", Err(Refusal::BadDerivation)),
+        ("round(41 / 3, 2)", "13.7", Err(Refusal::BadDerivation)),
+    ] {
+        let item = worked(farm, "What is it?", gold, derivation);
+        assert_eq!(answer(&item, "add:100"), new.map(str::to_owned), "{derivation}");
+    }
+}
+
+#[test]
+fn the_numbers_of_a_label_or_a_date_stay() {
+    let passage = "Crew 9 had 40 boats, from 28/2 of 96 to 1/3.";
+    let new_passage = |gold, derivation| {
+        derived(&worked(passage, "What is it?", gold, derivation), "add:100").map(|new| new.passage)
+    };
+    let days = "days(date(96, 2, 28), date(96, 3, 1))";
+    assert_eq!(new_passage("2", days).unwrap(), "Crew 109 had 140 boats, from 28/2 of 96 to 1/3.");
+    assert_eq!(new_passage("1", days), Err(Refusal::BadDerivation));
+    let crew = new_passage("crew 9", "argmin(crew 9: 40, other: 96)").unwrap();
+    assert!(crew.starts_with("Crew 9 had 140 boats"), "{crew}");
+}
+
+#[test]
+fn calls_nested_past_the_limit_are_not_read() {
+    let deep = format!("{}3{}", "max(1, ".repeat(50_000), ")".repeat(50_000));
+    let item = worked("Ann has 30 hens.", "How many hens has Ann?", "30", &deep);
+    assert_eq!(answer(&item, "add:100").unwrap(), "130");
+}
+
+#[test]
+fn a_function_of_numbers_has_no_years_and_gains_no_commas() {
+    let call = worked("first(1, 1995, 812)", "", "1", "min(1, 1995, 812)");
+    assert_eq!(derived(&call, "factor:100").unwrap().passage, "first(100, 199500, 81200)");
+    let dates = item("first(May 1995, June 1990)", "", "June 1990");
+    assert_eq!(derived(&dates, "factor:100").unwrap().effect, Some(Effect::None));
+}
+
+#[test]
 fn a_written_derivation_can_be_read_again() {
     let table = " | 2019 | 2018\nCosts | (410) | (377)";
     let change =
