@@ -14,6 +14,7 @@ pub mod output;
 pub mod perturb;
 pub mod score;
 pub mod stats;
+pub mod synth;
 pub mod tag;
 mod unicode;
 
