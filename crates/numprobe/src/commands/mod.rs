@@ -4,6 +4,7 @@ mod asking_args;
 mod audit;
 mod data_args;
 mod export_args;
+mod generate;
 #[cfg(feature = "nn")]
 mod local_model;
 mod model_args;
@@ -76,6 +77,7 @@ enum Command {
     Decode(recode::Args),
     Numbers(numbers::Args),
     Stats(stats::StatsArgs),
+    Generate(generate::Args),
 }
 
 impl Cli {
@@ -91,6 +93,7 @@ impl Cli {
             Command::Decode(args) => args.run(Form::decode),
             Command::Numbers(args) => args.run(),
             Command::Stats(args) => args.run(),
+            Command::Generate(args) => args.run(),
         }
     }
 }

@@ -4,6 +4,7 @@ mod api;
 mod data;
 mod exports;
 mod forms;
+mod generate;
 mod llama_server;
 #[cfg(feature = "nn")]
 mod local;
