@@ -3,6 +3,7 @@
 //! This crate is internal and changes without notice. Use the `numprobe` crate.
 
 pub mod answerer;
+mod calendar;
 pub mod data;
 mod derive;
 mod error;
@@ -13,6 +14,7 @@ pub mod output;
 pub mod perturb;
 pub mod score;
 pub mod stats;
+pub mod synth;
 pub mod tag;
 mod unicode;
 

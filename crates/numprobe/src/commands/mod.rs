@@ -4,6 +4,7 @@ mod asking_args;
 mod audit;
 mod data_args;
 mod export_args;
+mod generate;
 #[cfg(feature = "nn")]
 mod local_model;
 mod model_args;
@@ -88,6 +89,7 @@ enum Command {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true, hide = true)]
         ignored: Vec<String>,
     },
+    Generate(generate::Args),
 }
 
 impl Cli {
@@ -110,6 +112,7 @@ impl Cli {
                 let cause = "this build trains no models. Build it with the cargo feature `nn`\n";
                 Err(clap::Error::raw(clap::error::ErrorKind::InvalidSubcommand, cause).into())
             }
+            Command::Generate(args) => args.run(),
         }
     }
 }
