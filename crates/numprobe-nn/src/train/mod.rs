@@ -1,5 +1,6 @@
 //! Trains a model from a config into a folder, from which a killed run goes on exactly.
 
+mod bare;
 mod batches;
 mod config;
 mod data;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use numprobe_core::data::Item;
 use numprobe_core::{Error, Result};
 
+pub use self::bare::BareEncoder;
 pub use self::config::Config;
 use self::data::Data;
 use self::session::Origin;

@@ -17,3 +17,5 @@ mod report;
 mod score;
 mod stats;
 mod support;
+#[cfg(feature = "nn")]
+mod train;

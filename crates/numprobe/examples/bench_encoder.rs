@@ -1,0 +1,33 @@
+//! numprobe's side of `scripts/bench-engine`.
+//!
+//!     bench_encoder train|infer f32|bf16 MODEL_FOLDER BATCHES.json
+//!
+//! Prints the seconds that each batch took, as JSON.
+
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use numprobe_nn::train::BareEncoder;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> Result<()> {
+    numprobe_nn::prepare_process();
+    let [_, work, precision, folder, batches] = &std::env::args().collect::<Vec<_>>()[..] else {
+        bail!("usage: bench_encoder train|infer f32|bf16 MODEL_FOLDER BATCHES.json");
+    };
+    let batches: Vec<Vec<Vec<u32>>> = serde_json::from_slice(&std::fs::read(batches)?)?;
+    let mut encoder = BareEncoder::load(folder.as_ref(), precision == "bf16")?;
+    let inference = (work == "infer").then(|| encoder.inference()).transpose()?;
+    let seconds = batches.iter().map(|batch| {
+        let started = Instant::now();
+        match &inference {
+            Some(encode) => encode(batch).map(drop)?,
+            None => encoder.train(batch).map(drop)?,
+        }
+        Ok(started.elapsed().as_secs_f64())
+    });
+    println!("{}", serde_json::json!(seconds.collect::<Result<Vec<_>>>()?));
+    Ok(())
+}
