@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::graph::{on_cpu, record};
 use super::matrix::{Matrix, blocks, by_rows_summing, steps, vectorized};
 use super::product::{BLOCK_COLUMNS, Packed, Precision, TILE_ROWS};
+use super::unwritten::{Unwritten, write_all};
 
 /// How a network's weights are used.
 #[derive(Clone, Copy, Debug, Default)]
@@ -101,28 +102,46 @@ pub(crate) fn linear(
 
 /// `x` × `weight`, plus the `addends`.
 pub(super) fn product(x: Matrix, weight: &Packed, outputs: usize, addends: &[Matrix]) -> Vec<f32> {
-    let mut out = vec![0.0; x.rows * outputs];
     // Each block of columns reads the rows anew, but few rows need narrow ones to keep threads busy.
     let width = if x.rows < 128 { BLOCK_COLUMNS } else { weight.block_columns() };
     // Each band reads the whole weight, so they are as high as the cache and the threads allow.
     let bands = (2 * rayon::current_num_threads()).div_ceil(outputs.div_ceil(width));
-    let height = x.rows.div_ceil(bands).clamp(64, 144).next_multiple_of(TILE_ROWS);
-    let heights = steps(x.rows, height).map(|rows| rows.len());
-    blocks(&mut out, outputs, heights, width).into_par_iter().for_each(|mut block| {
-        vectorized(
-            #[inline(always)]
-            || {
-                for addend in addends {
-                    for (out, row) in block.out.iter_mut().zip(block.rows.clone()) {
-                        let addend = &addend.row(row)[block.columns.clone()];
-                        out.iter_mut().zip(addend).for_each(|(out, addend)| *out += addend);
-                    }
-                }
-            },
-        );
-        weight.multiply(x.with_rows(block.rows), block.columns.start, &mut block.out);
-    });
-    out
+    let height = x.rows.div_ceil(bands).clamp(64, 240).next_multiple_of(TILE_ROWS);
+    // Where one pass finishes a row, it is begun only just before, while it is in the cache.
+    let at_once = if weight.takes_one_pass() { 4 * TILE_ROWS } else { height };
+    write_all(x.rows * outputs, |out| {
+        let across = outputs.div_ceil(width);
+        let mut tasks: Vec<Vec<_>> = Vec::new();
+        tasks.resize_with(x.rows.div_ceil(height) * across, || Vec::with_capacity(height));
+        for (row, line) in out.chunks(outputs).enumerate() {
+            let pieces = tasks[row / height * across..].iter_mut().zip(line.chunks(width));
+            pieces.for_each(|(task, piece)| task.push(piece));
+        }
+        tasks.into_par_iter().enumerate().for_each(|(task, lines)| {
+            let (top, column) = (task / across * height, task % across * width);
+            let (count, mut lines) = (lines.len(), lines.into_iter());
+            for rows in steps(count, at_once).map(|rows| top + rows.start..top + rows.end) {
+                let mut out = Unwritten::all_zeroed(lines.by_ref().take(rows.len()));
+                addends
+                    .iter()
+                    .for_each(|addend| add(addend.with_rows(rows.clone()), column, &mut out));
+                weight.multiply(x.with_rows(rows), column, &mut out);
+            }
+        });
+    })
+}
+
+fn add(addend: Matrix, column: usize, out: &mut [&mut [f32]]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for (row, out) in out.iter_mut().enumerate() {
+                out.iter_mut()
+                    .zip(&addend.row(row)[column..])
+                    .for_each(|(out, value)| *out += value);
+            }
+        },
+    );
 }
 
 /// `left`ᵀ × `right`.

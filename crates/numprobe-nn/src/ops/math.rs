@@ -16,9 +16,9 @@ pub(super) fn exp(x: f32) -> f32 {
     const LN_2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
     const TAYLOR: [f32; 7] = [1. / 720., 1. / 120., 1. / 24., 1. / 6., 0.5, 1., 1.];
     let x = x.clamp(-60.0, 60.0);
-    let rounded = x * LOG2_E + ROUNDER;
+    let rounded = x.mul_add(LOG2_E, ROUNDER);
     let twos = rounded - ROUNDER;
-    let rest = x - twos * LN_2[0] - twos * LN_2[1];
+    let rest = twos.mul_add(-LN_2[1], twos.mul_add(-LN_2[0], x));
     let power = f32::from_bits(rounded.to_bits().wrapping_add(127) << 23);
     polynomial(1. / 5040., TAYLOR, rest) * power
 }
@@ -43,7 +43,7 @@ pub(super) fn normal(x: f32) -> (f32, f32) {
 fn polynomial<const N: usize>(highest: f32, lower: [f32; N], x: f32) -> f32 {
     let mut value = highest;
     for term in lower {
-        value = value * x + term;
+        value = value.mul_add(x, term);
     }
     value
 }

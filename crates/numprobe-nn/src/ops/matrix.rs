@@ -7,6 +7,7 @@ use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::arch::Arch;
+use super::unwritten::write_all;
 
 /// A borrowed matrix. Each row is contiguous, but rows may lie apart.
 #[derive(Clone, Copy)]
@@ -95,23 +96,25 @@ pub(super) fn by_rows_summing(
     count: usize,
     fill: impl Fn(usize, &mut [f32], &mut [f32]) + Sync,
 ) -> (Vec<f32>, Vec<f32>) {
-    let (mut values, mut totals) = (vec![0.0; rows * columns], vec![0.0; count]);
-    let height = VALUES_PER_TASK.div_ceil(columns).min(256);
-    let parts = values.par_chunks_mut(height * columns).enumerate().map(|(task, values)| {
-        let mut sums = vec![0.0; count];
-        vectorized(
-            #[inline(always)]
-            || {
-                for (row, out) in values.chunks_mut(columns).enumerate() {
-                    fill(task * height + row, out, &mut sums);
-                }
-            },
-        );
-        sums
+    let (height, mut totals) = (VALUES_PER_TASK.div_ceil(columns).min(256), vec![0.0; count]);
+    let values = write_all(rows * columns, |values| {
+        let tasks: Vec<_> = values.chunks(height * columns).collect();
+        let parts = tasks.into_par_iter().enumerate().map(|(task, values)| {
+            let mut sums = vec![0.0; count];
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (row, out) in values.zeroed().chunks_mut(columns).enumerate() {
+                        fill(task * height + row, out, &mut sums);
+                    }
+                },
+            );
+            sums
+        });
+        for sums in parts.collect::<Vec<_>>() {
+            totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+        }
     });
-    for sums in parts.collect::<Vec<_>>() {
-        totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
-    }
     (values, totals)
 }
 

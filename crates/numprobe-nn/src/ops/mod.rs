@@ -19,6 +19,7 @@ mod norm;
 mod process;
 mod product;
 mod rotary;
+mod unwritten;
 
 pub(crate) use activation::Activation;
 pub(crate) use adam::{AdamStep, blend, squared_norm};

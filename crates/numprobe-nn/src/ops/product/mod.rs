@@ -72,6 +72,11 @@ impl Packed {
         if self.panel >= 32 { 3 * BLOCK_COLUMNS } else { BLOCK_COLUMNS }
     }
 
+    /// Whether a block of it is shallow enough to stay in the cache as a whole.
+    pub(super) fn takes_one_pass(&self) -> bool {
+        self.lines <= tiles::BLOCK_LINES
+    }
+
     /// The panels from `column` on, which begins one.
     #[inline(always)]
     fn panels(&self, column: usize) -> &[f32] {

@@ -107,23 +107,23 @@ struct Columns<'a> {
 impl Job for Columns<'_> {
     #[inline(always)]
     fn run<K: Kernel>(self, _: K) {
-        /// So many lines stay in the first-level cache while they are filled.
-        const LINES: usize = 64;
+        const LINES: usize = 32;
         let Self { matrix, scale, panel } = self;
-        let (width, mut slots) = (2 * K::Simd::F32_LANES, [0.0; LINES]);
+        let (width, mut square) = (2 * K::Simd::F32_LANES, [[0.0; LINES]; 32]);
         let depths = steps(matrix.columns, if K::PAIRED { 2 * LINES } else { LINES });
         for (depths, lines) in depths.zip(panel.chunks_mut(LINES * width)) {
-            for lane in 0..matrix.rows.min(width) {
+            // All rows are read first, so that their misses of the cache overlap.
+            for (lane, slots) in square.iter_mut().enumerate().take(matrix.rows) {
                 let values = &matrix.row(lane)[depths.clone()];
-                if K::PAIRED {
-                    pair_up(values, scale, &mut slots);
-                } else {
-                    for (slot, value) in slots.iter_mut().zip(values) {
-                        *slot = value * scale;
-                    }
+                match <&[f32; LINES]>::try_from(values) {
+                    _ if K::PAIRED => pair_up(values, scale, slots),
+                    Ok(values) => *slots = *values,
+                    Err(_) => slots[..values.len()].copy_from_slice(values),
                 }
-                for (line, &slot) in lines.chunks_exact_mut(width).zip(&slots) {
-                    line[lane] = slot;
+            }
+            for (at, line) in lines.chunks_exact_mut(width).enumerate().take(LINES) {
+                for (slot, slots) in line.iter_mut().zip(&square) {
+                    *slot = if K::PAIRED { slots[at] } else { slots[at] * scale };
                 }
             }
         }

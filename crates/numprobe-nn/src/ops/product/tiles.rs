@@ -8,10 +8,9 @@ use super::{Packed, TILE_ROWS};
 use crate::ops::matrix::{Matrix, steps};
 
 /// With a block's columns, the part of the right side that stays in the second-level cache.
-const BLOCK_LINES: usize = 384;
+pub(super) const BLOCK_LINES: usize = 384;
 /// Here the left side's panel should stay in the first-level cache.
 const TRANSPOSED_BLOCK_LINES: usize = 128;
-const UNROLLED: usize = 4;
 
 type Line<K> = [Vector<K>; 2];
 
@@ -75,35 +74,53 @@ impl<K: Kernel> Panels<'_, K> {
         for (index, row) in rows.iter_mut().enumerate() {
             *row = left.row(index);
         }
-        for (panel, columns) in steps(out[0].len(), 2 * K::Simd::F32_LANES).enumerate() {
-            let sums = self.tile(rows, &self.lines[panel * self.stride..][..left.columns]);
-            for row in 0..ROWS {
-                add(self.kernel, sums[row], &mut out[row][columns.clone()]);
-            }
+        let (width, columns) = (2 * K::Simd::F32_LANES, out[0].len());
+        // AVX-512 has the registers for two panels at once, which halves the loads of the left side.
+        let paired =
+            if K::Simd::F32_LANES == 16 && ROWS == TILE_ROWS { columns / width / 2 * 2 } else { 0 };
+        for panel in (0..paired).step_by(2) {
+            self.tile::<ROWS, 2>(rows, panel, out);
+        }
+        for panel in paired..columns.div_ceil(width) {
+            self.tile::<ROWS, 1>(rows, panel, out);
         }
     }
 
     #[inline(always)]
-    fn tile<const ROWS: usize>(&self, rows: [&[f32]; ROWS], lines: &[Line<K>]) -> [Line<K>; ROWS] {
-        let mut sums = [[self.kernel.simd().splat_f32s(0.0); 2]; ROWS];
-        let (groups, rest) = lines.as_chunks::<UNROLLED>();
-        for (index, group) in groups.iter().enumerate() {
-            let mut factors = [&[0.0; UNROLLED]; ROWS];
-            for (factors, row) in factors.iter_mut().zip(rows) {
-                *factors = &row.as_chunks().0[index];
-            }
-            for (depth, &line) in group.iter().enumerate() {
-                for (sum, factors) in sums.iter_mut().zip(factors) {
-                    accumulate(self.kernel, sum, factors[depth], line);
+    fn tile<const ROWS: usize, const PANELS: usize>(
+        &self,
+        rows: [&[f32]; ROWS],
+        first: usize,
+        out: &mut [&mut [f32]],
+    ) {
+        let (depth, width) = (rows[0].len(), 2 * K::Simd::F32_LANES);
+        let mut sums = [[[self.kernel.simd().splat_f32s(0.0); 2]; PANELS]; ROWS];
+        let mut panels: [&[Line<K>]; PANELS] = [&[]; PANELS];
+        for (at, panel) in panels.iter_mut().enumerate() {
+            *panel = &self.lines[(first + at) * self.stride..][..depth];
+        }
+        let mut factors = rows;
+        for factors in &mut factors {
+            *factors = &factors[..depth];
+        }
+        for at in 0..depth {
+            for row in 0..ROWS {
+                for panel in 0..PANELS {
+                    accumulate(
+                        self.kernel,
+                        &mut sums[row][panel],
+                        factors[row][at],
+                        panels[panel][at],
+                    );
                 }
             }
         }
-        for (depth, &line) in (groups.len() * UNROLLED..).zip(rest) {
-            for (sum, row) in sums.iter_mut().zip(rows) {
-                accumulate(self.kernel, sum, row[depth], line);
+        for (sums, out) in sums.into_iter().zip(&mut out[..ROWS]) {
+            for (sums, start) in sums.into_iter().zip((first * width..).step_by(width)) {
+                let end = out.len().min(start + width);
+                add(self.kernel, sums, &mut out[start..end]);
             }
         }
-        sums
     }
 }
 
