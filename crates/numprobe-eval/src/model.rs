@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use numprobe_core::Result;
 use numprobe_core::answerer::{Answerer, Reply, Request};
+use numprobe_core::form::Form;
 use serde::{Deserialize, Serialize};
 
 /// All that decides the reply to a prompt. Replies pass between runs only where this is equal.
@@ -33,6 +34,8 @@ pub struct Model<'a> {
     pub(crate) identity: Identity,
     pub(crate) answerer: Box<dyn Answerer + 'a>,
     pub(crate) again: Again,
+    /// The form that it is asked in, unless the user names others.
+    pub form: Form,
 }
 
 /// The requests that a resumed run asks again.
@@ -47,7 +50,12 @@ pub(crate) enum Again {
 
 impl<'a> Model<'a> {
     pub fn new(identity: Identity, answerer: impl Answerer + 'a) -> Self {
-        Self { identity, answerer: Box::new(answerer), again: Again::Failed }
+        Self { identity, answerer: Box::new(answerer), again: Again::Failed, form: Form::Original }
+    }
+
+    /// Those that were `named`, or else its own.
+    pub fn forms(&self, named: Vec<Form>) -> Vec<Form> {
+        if named.is_empty() { vec![self.form] } else { named }
     }
 
     /// A model that is loaded for its first request, so never for a finished run or a dry run.

@@ -18,7 +18,8 @@ impl Device {
     pub(crate) fn open(self) -> Result<candle_core::Device> {
         let device = match self {
             Self::Cpu => Ok(candle_core::Device::Cpu),
-            Self::Cuda(number) => candle_core::Device::new_cuda(number),
+            // By default each thread would have a stream of its own, with nothing to order them.
+            Self::Cuda(number) => candle_core::Device::new_cuda_with_stream(number),
             Self::Metal(number) => candle_core::Device::new_metal(number),
         };
         device.map_err(|cause| Error::new(cause).at(format_args!("cannot use {self}")))

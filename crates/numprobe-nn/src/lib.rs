@@ -14,6 +14,7 @@ mod layers;
 mod likelihood;
 mod local;
 mod models;
+mod numerals;
 mod ops;
 mod pass;
 mod pieces;
@@ -22,6 +23,7 @@ pub mod train;
 mod trained;
 mod vocabulary;
 mod weights;
+mod words;
 
 use std::num::NonZeroUsize;
 

@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use candle_core::{Result, Tensor};
 
+use crate::ops::{log_softmax, probability, softmax_gradient};
+
 /// One way to give the right answer: the options that must all be chosen.
 pub(crate) type Candidate = Vec<Choice>;
 
@@ -32,9 +34,7 @@ impl Distributions {
         let (head, mut start) = (Head(self.options.len()), self.log_probabilities.len());
         self.log_probabilities.extend(logits.to_vec1::<f32>()?);
         for size in sizes {
-            let values = &mut self.log_probabilities[start..start + size];
-            let total = log_sum_exp(values);
-            values.iter_mut().for_each(|value| *value -= total);
+            log_softmax(&mut self.log_probabilities[start..start + size]);
             self.options.push(start..start + size);
             start += size;
         }
@@ -69,20 +69,17 @@ impl Distributions {
             let likelihood = |candidate: &Candidate| {
                 candidate.iter().map(|choice| self.log_probabilities[choice.0]).sum::<f32>()
             };
-            let likelihoods: Vec<_> = candidates.iter().map(likelihood).collect();
-            let total = log_sum_exp(&likelihoods);
-            for (candidate, likelihood) in candidates.iter().zip(likelihoods) {
-                let share = exp(likelihood - total);
+            let mut shares: Vec<_> = candidates.iter().map(likelihood).collect();
+            loss -= f64::from(log_softmax(&mut shares));
+            for (candidate, share) in candidates.iter().zip(shares.into_iter().map(probability)) {
                 candidate.iter().for_each(|choice| counts[choice.0] += share);
             }
-            loss -= f64::from(total);
         }
-        // By a logit, the gradient is its expected count under the model less that under the answer.
         for options in &self.options {
-            let total: f32 = counts[options.clone()].iter().sum();
-            for at in options.clone() {
-                counts[at] = total * exp(self.log_probabilities[at]) - counts[at];
-            }
+            softmax_gradient(
+                &mut counts[options.clone()],
+                &self.log_probabilities[options.clone()],
+            );
         }
         let logits = Tensor::cat(&self.logits, 0)?;
         let linear = (Tensor::new(counts, logits.device())? * logits)?.sum_all()?;
@@ -95,14 +92,18 @@ pub(crate) fn likeliest(values: &[f32]) -> usize {
     (0..values.len()).min_by(|&a, &b| values[b].total_cmp(&values[a])).unwrap_or(0)
 }
 
-/// Tiny gradients would turn subnormal on their way back, and those are slow.
-fn exp(x: f32) -> f32 {
-    if x < -30.0 { 0.0 } else { x.exp() }
-}
-
-fn log_sum_exp(values: &[f32]) -> f32 {
-    let max = values.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-    max + values.iter().map(|value| exp(value - max)).sum::<f32>().ln()
+/// The start and the end with the highest sum, where the end is not before the start.
+pub(crate) fn best_span(starts: &[f32], ends: &[f32]) -> (usize, usize) {
+    let (mut best, mut first) = ((0, 0), 0);
+    for last in 0..ends.len() {
+        if starts[last] > starts[first] {
+            first = last;
+        }
+        if starts[first] + ends[last] > starts[best.0] + ends[best.1] {
+            best = (first, last);
+        }
+    }
+    best
 }
 
 #[cfg(test)]
@@ -111,6 +112,11 @@ mod tests {
 
     use super::*;
     use crate::ops::testing::assert_twins;
+
+    #[test]
+    fn a_span_runs_forward() {
+        assert_eq!(best_span(&[0.0, 1.0, 0.0, 5.0], &[9.0, 0.0, 8.5, 0.0]), (1, 2));
+    }
 
     #[test]
     fn the_loss_and_its_gradient_are_those_of_the_formula() {

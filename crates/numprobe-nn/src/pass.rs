@@ -28,6 +28,11 @@ impl Pass {
         Some(self.rng.as_ref()?.borrow_mut().random())
     }
 
+    /// Uniform below `bound` in training, and else 0.
+    pub(crate) fn below(&self, bound: usize) -> usize {
+        self.rng.as_ref().map_or(0, |rng| rng.borrow_mut().random_range(0..bound))
+    }
+
     fn dropout(&self) -> Option<Dropout> {
         let rng = self.rng.as_ref().filter(|_| self.rate > 0.0)?;
         Some(Dropout { seed: rng.borrow_mut().random(), rate: self.rate })

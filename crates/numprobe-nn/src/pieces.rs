@@ -33,6 +33,14 @@ impl Pieces {
         Ok(Self { tokenizer, opening, closing, known: Default::default() })
     }
 
+    pub(crate) fn id(&self, piece: &str) -> Option<u32> {
+        self.tokenizer.token_to_id(piece)
+    }
+
+    pub(crate) fn text(&self, id: u32) -> String {
+        self.tokenizer.id_to_token(id).unwrap_or_default()
+    }
+
     /// Never empty. Byte-level tokenizers tell a word after a space from one without.
     pub(crate) fn of(&self, word: &str, spaced: bool) -> Vec<u32> {
         let known = &self.known[usize::from(spaced)];

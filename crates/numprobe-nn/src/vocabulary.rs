@@ -11,13 +11,13 @@ use numprobe_core::output::write_atomically;
 use numprobe_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::discrete::split;
 use crate::folder::Folder;
 use crate::pieces::Pieces;
+use crate::words::split;
 
 /// The name of the table among the weights.
 pub(crate) const VECTORS: &str = "word_vectors";
-const FILE: &str = "vocabulary.json";
+pub(crate) const FILE: &str = "vocabulary.json";
 /// Rarer characters are unknown.
 const CHARACTER_OCCURRENCES: usize = 200;
 const WORD_CHARACTERS: usize = 32;

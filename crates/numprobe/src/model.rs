@@ -70,8 +70,9 @@ impl<'a> Model<'a> {
         Self(model::Model::new(Identity::new(format!("custom:{name}")), Batched(answerer)))
     }
 
-    /// What `--model` takes: `hf:NAME`, `openai:NAME`, `cmd:PROGRAM ARGS` or `file:PATH`. An `hf:`
-    /// model is fetched here. Nothing is loaded, started or asked before the first request.
+    /// What `--model` takes: `hf:NAME`, `run:DIR`, `openai:NAME`, `cmd:PROGRAM ARGS` or
+    /// `file:PATH`. An `hf:` model is fetched here.
+    /// Nothing is loaded, started or asked before the first request.
     pub fn open(model: &str, options: &ModelOptions) -> Result<Self> {
         let flags = [
             ("model", Some(model.to_owned())),

@@ -20,7 +20,8 @@ use crate::{Comparison, Data, Error, Model, Result};
 pub struct ProbeOptions {
     /// Such as `add:100` and `digits:+2`.
     pub perturbations: Vec<String>,
-    /// How numbers are written for the model, such as `original` and `e-digit`.
+    /// How numbers are written for the model, such as `original` and `e-digit`. If empty: `original`,
+    /// or the form that a `run:` model was trained in.
     pub forms: Vec<String>,
     /// `derived` or `paper`.
     pub gold: String,
@@ -49,7 +50,7 @@ impl Default for ProbeOptions {
         let settings = Settings::default();
         Self {
             perturbations: settings.perturbations.iter().map(ToString::to_string).collect(),
-            forms: settings.forms.iter().map(ToString::to_string).collect(),
+            forms: Vec::new(),
             gold: settings.gold.to_string(),
             seed: settings.seed,
             repeats: settings.repeats.get(),
@@ -105,13 +106,15 @@ pub struct Row {
 /// Each reply is written to a run folder as it comes. The same call asks only what is missing or
 /// failed there. [The crate's front page](crate) has an example.
 pub fn probe(data: &Data, model: Model<'_>, options: &ProbeOptions) -> Result<Results> {
+    let mut settings = options.settings()?;
+    settings.forms = model.0.forms(settings.forms);
     let probe = Probe {
         data: data.name.clone(),
         reading: data.flags.clone(),
         items: data.items()?.to_vec(),
         model: model.0,
         prompt: options.prompt()?,
-        settings: options.settings()?,
+        settings,
         out: options.out.clone(),
         reuse: options.reuse.clone(),
     };

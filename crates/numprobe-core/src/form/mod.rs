@@ -119,6 +119,15 @@ impl Form {
         }
     }
 
+    /// [`decode`](Self::decode) for a reply that will be scored without its form. A malformed number
+    /// becomes the word *malformed*, so that no fragment of it earns credit.
+    pub fn decode_reply(self, text: &str) -> String {
+        match self {
+            Self::Original => text.to_owned(),
+            _ => Decoded::new(self, text).text.replace(MALFORMED, "malformed"),
+        }
+    }
+
     /// Whether a number in this form shows where it ends.
     fn delimits(self) -> bool {
         !matches!(self, Self::Original | Self::Plain | Self::Grouped | Self::Digit)

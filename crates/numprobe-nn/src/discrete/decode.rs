@@ -4,16 +4,13 @@ use numprobe_core::number::Number;
 
 use super::Rules;
 use super::heads::{BEGINS, COUNT, INSIDE, OUTSIDE, Of, Outlook, SUM, TAGS};
-use super::supervision::{Sign, Span};
-use super::text::{PASSAGE, QUESTION};
-use crate::likelihood::likeliest;
+use super::supervision::Sign;
+use crate::likelihood::{best_span, likeliest};
+use crate::words::{PASSAGE, QUESTION, Span};
 
 /// `texts` are the passage and the question. Spans are cut from them, so hidden numbers come back.
 pub(super) fn answer(outlook: &Outlook, texts: [&str; 2], rules: &Rules) -> Vec<String> {
-    let text = |Span { side, first, last }: Span| {
-        let words = &outlook.case.sides[side].words;
-        texts[side][words[first].span.start..words[last].span.end].to_owned()
-    };
+    let text = |span: Span| span.text(&outlook.case.sides[span.side].words, texts);
     let mut types = outlook.log_probabilities(Of::Type).to_vec();
     if likeliest(&types) == TAGS {
         let spans = without_contained(tagged(outlook).into_iter().map(text).collect());
@@ -32,19 +29,6 @@ pub(super) fn answer(outlook: &Outlook, texts: [&str; 2], rules: &Rules) -> Vec<
             text(Span { side, first, last })
         }
     }]
-}
-
-fn best_span(starts: &[f32], ends: &[f32]) -> (usize, usize) {
-    let (mut best, mut first) = ((0, 0), 0);
-    for last in 0..ends.len() {
-        if starts[last] > starts[first] {
-            first = last;
-        }
-        if starts[first] + ends[last] > starts[best.0] + ends[best.1] {
-            best = (first, last);
-        }
-    }
-    best
 }
 
 fn sum(outlook: &Outlook, rules: &Rules) -> Number {
@@ -118,11 +102,6 @@ fn without_contained(spans: Vec<String>) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_span_runs_forward() {
-        assert_eq!(best_span(&[0.0, 1.0, 0.0, 5.0], &[9.0, 0.0, 8.5, 0.0]), (1, 2));
-    }
 
     #[test]
     fn a_taught_sum_has_a_term_and_is_not_negative() {

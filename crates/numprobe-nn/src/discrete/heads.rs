@@ -2,11 +2,11 @@
 
 use candle_core::{Result, Tensor};
 
-use super::supervision::{Sign, Span, Target};
-use super::text::{PASSAGE, QUESTION};
+use super::supervision::{Sign, Target};
 use super::{Case, Rules};
 use crate::likelihood::{Candidate, Distributions, Head};
 use crate::ops::ranges;
+use crate::words::{PASSAGE, QUESTION, Span};
 
 /// The options of the type head. The first two are the sides.
 pub(crate) const SUM: usize = 2;

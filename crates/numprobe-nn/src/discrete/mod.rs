@@ -3,10 +3,8 @@
 
 mod decode;
 mod heads;
-mod numerals;
 mod supervision;
 mod text;
-mod words;
 
 use std::collections::HashSet;
 
@@ -20,14 +18,14 @@ use serde::{Deserialize, Serialize};
 
 use self::heads::Heads;
 pub(crate) use self::heads::Logits;
-use self::numerals::Numerals;
 pub(crate) use self::supervision::COUNTS;
 use self::supervision::{Target, targets};
-pub(crate) use self::text::{Hints, PASSAGE, QUESTION, Side};
-pub(crate) use self::words::split;
+pub(crate) use self::text::{Hints, Side};
+use crate::numerals::Numerals;
 use crate::pass::Pass;
 use crate::trained::{Model, Prepared};
 use crate::weights::Weights;
+use crate::words::PASSAGE;
 
 /// How a model reads, is taught and answers.
 #[derive(Clone, Copy)]
@@ -214,9 +212,7 @@ impl<A: Architecture> Discrete<A> {
         let shape =
             |case: &Case| case.sides.each_ref().map(|side| (side.words.len(), side.numbers.len()));
         let lasting: HashSet<_> = moved.targets.iter().collect();
-        if shape(&moved) == shape(case)
-            && case.targets.iter().any(|target| lasting.contains(target))
-        {
+        if shape(&moved) == shape(case) {
             case.targets.retain(|target| lasting.contains(target));
         }
     }

@@ -6,12 +6,14 @@ use numprobe_core::data::Answer;
 use numprobe_core::number::Number;
 
 use super::Rules;
-use super::text::{PASSAGE, QUESTION, Side};
-use super::words::split;
+use super::text::Side;
+use crate::words::{PASSAGE, QUESTION, Span, occurrences};
 
 pub(crate) const COUNTS: usize = 10;
 /// From so many taggings on, only the one that marks every occurrence is taught.
 const MAX_TAGGINGS: usize = 1000;
+/// A table full of equal numbers has millions.
+const MAX_SUMS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
@@ -20,14 +22,6 @@ pub(crate) enum Target {
     Sum(Vec<(usize, Sign)>),
     Count(usize),
     Tags(Vec<Span>),
-}
-
-/// From one word to another, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Span {
-    pub(crate) side: usize,
-    pub(crate) first: usize,
-    pub(crate) last: usize,
 }
 
 /// The options of the sign head.
@@ -57,7 +51,9 @@ pub(crate) fn targets(sides: &[Side; 2], answer: &Answer, rules: &Rules) -> Vec<
         Answer::Number(number) => vec![number],
         Answer::Date { day, month, year } => vec![day, month, year],
     };
-    let on = |side| texts.iter().flat_map(move |text| occurrences(sides, side, text));
+    let on = |side: usize| {
+        texts.iter().flat_map(move |text| occurrences(&sides[side].words, side, text))
+    };
     let mut targets: Vec<_> = on(PASSAGE).map(Target::Span).collect();
     if targets.is_empty() || rules.question_spans {
         targets.extend(on(QUESTION).map(Target::Span));
@@ -80,23 +76,6 @@ pub(crate) fn targets(sides: &[Side; 2], answer: &Answer, rules: &Rules) -> Vec<
     targets
 }
 
-/// Articles and punctuation are skipped on both sides, as the metric does.
-fn occurrences(sides: &[Side; 2], side: usize, text: &str) -> Vec<Span> {
-    let mut wanted = split(text, 0..text.len());
-    wanted.retain(|word| word.has_content());
-    if wanted.is_empty() {
-        return Vec::new();
-    }
-    let words: Vec<_> =
-        sides[side].words.iter().enumerate().filter(|(_, word)| word.has_content()).collect();
-    let found = words.windows(wanted.len()).filter(|window| {
-        window.iter().zip(&wanted).all(|((_, word), wanted)| word.text == wanted.text)
-    });
-    found
-        .map(|window| Span { side, first: window[0].0, last: window[window.len() - 1].0 })
-        .collect()
-}
-
 /// Every choice of up to `terms` of the `operands`, with signs, that adds up to `total`.
 fn sums(operands: &[Number], total: &Number, terms: usize) -> Vec<Vec<(usize, Sign)>> {
     let mut signed: HashMap<Number, Vec<(usize, Sign)>> = HashMap::new();
@@ -106,7 +85,7 @@ fn sums(operands: &[Number], total: &Number, terms: usize) -> Vec<Vec<(usize, Si
         signed.entry(sign.apply(&operands[at])).or_default().push((at, sign));
     }
     let (mut found, mut begun) = (Vec::new(), vec![(Vec::new(), total.clone())]);
-    while let Some((chosen, rest)) = begun.pop() {
+    while let Some((chosen, rest)) = begun.pop().filter(|_| found.len() < MAX_SUMS) {
         let first = chosen.last().map_or(0, |&(at, _)| at + 1);
         let with = |term| [chosen.as_slice(), &[term]].concat();
         let last_terms = signed.get(&rest).into_iter().flatten().filter(|term| term.0 >= first);
@@ -123,8 +102,9 @@ fn sums(operands: &[Number], total: &Number, terms: usize) -> Vec<Vec<(usize, Si
 
 /// The taggings that mark at least one occurrence of each span.
 fn taggings(sides: &[Side; 2], spans: &[String]) -> Vec<Target> {
-    let both =
-        |text: &String| [PASSAGE, QUESTION].map(|side| occurrences(sides, side, text)).concat();
+    let both = |text: &String| {
+        [PASSAGE, QUESTION].map(|side| occurrences(&sides[side].words, side, text)).concat()
+    };
     let mut found: Vec<Vec<Span>> = Vec::new();
     for occurrences in spans.iter().map(both) {
         if !found.contains(&occurrences) {

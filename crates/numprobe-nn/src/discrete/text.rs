@@ -6,13 +6,11 @@ use numprobe_core::number::Number;
 use numprobe_core::perturb::free_mentions;
 use numprobe_core::tag::Mention;
 
-use super::numerals::Numerals;
-use super::words::{Word, split};
+use crate::numerals::Numerals;
+use crate::words::{PASSAGE, QUESTION, Word, split, split_or_stop};
 
 /// Stands for every hidden number. A numeral tells a pretrained encoder what kind of word it is.
 const PLACEHOLDER: &str = "37";
-pub(crate) const PASSAGE: usize = 0;
-pub(crate) const QUESTION: usize = 1;
 const MATCH_HINTS: usize = 3;
 const ORDER_HINTS: usize = 13;
 
@@ -43,12 +41,12 @@ pub(crate) enum Class {
 
 impl Side {
     pub(crate) fn read(text: &str, numerals: Numerals) -> Self {
-        let words = split(text, 0..text.len());
+        let words = split_or_stop(text);
         let numbers = words.iter().enumerate().filter_map(|(at, word)| {
             let value = numerals.value(&word.text)?;
             Some(Operand { word: at, order: (Class::Shown, value.clone()), value })
         });
-        Self { numbers: numbers.collect(), words }.never_empty()
+        Self { numbers: numbers.collect(), words }
     }
 
     /// With the tagger's numbers, where each that could move is one hidden word.
@@ -74,14 +72,10 @@ impl Side {
                 side.numbers.push(Operand { word, value, order });
             }
         }
-        side.never_empty()
-    }
-
-    fn never_empty(mut self) -> Self {
-        if self.words.is_empty() {
-            self.words.push(Word { span: 0..0, text: ".".to_owned(), spaced: true });
+        if side.words.is_empty() {
+            side.words.push(Word::stop());
         }
-        self
+        side
     }
 
     /// Keeps the first `words`, and returns whether there were more.

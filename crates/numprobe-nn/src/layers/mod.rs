@@ -24,6 +24,11 @@ impl Linear {
         Ok(Self { weight: Weight::new(weight, mode)?, bias: None })
     }
 
+    #[must_use]
+    pub(crate) fn with_bias(self, bias: Tensor) -> Self {
+        Self { bias: Some(bias), ..self }
+    }
+
     /// Loads one layer, or joins several that read the same input, as (name, outputs).
     pub(crate) fn load(
         weights: &Weights,

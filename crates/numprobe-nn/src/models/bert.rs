@@ -72,6 +72,10 @@ impl Config {
         self.hidden_size
     }
 
+    pub(crate) fn vocabulary(&self) -> usize {
+        self.vocab_size
+    }
+
     pub(crate) fn layers(&self) -> usize {
         self.num_hidden_layers
     }
@@ -86,6 +90,10 @@ impl Config {
         } else {
             0
         }
+    }
+
+    fn names(&self) -> Names {
+        if self.distilled() { DISTILBERT } else { BERT }
     }
 
     fn distilled(&self) -> bool {
@@ -127,8 +135,8 @@ const DISTILBERT: Names = Names {
     dense_norm: "output_layer_norm",
 };
 
-struct Block {
-    joined: Linear,
+pub(super) struct Block {
+    pub(super) joined: Linear,
     output: Linear,
     attention_norm: Norm,
     dense: FeedForward,
@@ -137,7 +145,7 @@ struct Block {
 
 impl Block {
     fn load(encoder: &Weights, index: usize, config: &Config) -> Result<Self> {
-        let names = if config.distilled() { DISTILBERT } else { BERT };
+        let names = config.names();
         let weights = encoder.pp(names.layers).pp(index);
         let (width, hidden) = (config.hidden_size, config.intermediate_size);
         Ok(Self {
@@ -154,6 +162,34 @@ impl Block {
         })
     }
 
+    /// The queries' share of `joined`, and that of the keys and values.
+    pub(super) fn load_apart(
+        encoder: &Weights,
+        index: usize,
+        config: &Config,
+    ) -> Result<[Linear; 2]> {
+        let (names, width) = (config.names(), config.hidden_size);
+        let (weights, parts) =
+            (encoder.pp(names.layers).pp(index), names.joined.map(|name| (name, width)));
+        Ok([
+            Linear::load(&weights, width, &parts[..1], true)?,
+            Linear::load(&weights, width, &parts[1..], true)?,
+        ])
+    }
+
+    pub(super) fn add_attended(
+        &self,
+        x: &Tensor,
+        attended: &Tensor,
+        pass: &Pass,
+    ) -> Result<Tensor> {
+        self.attention_norm.forward(&self.output.add_dropped(x, attended, pass)?)
+    }
+
+    pub(super) fn add_dense(&self, x: &Tensor, pass: &Pass) -> Result<Tensor> {
+        self.dense_norm.forward(&self.dense.down.add_dropped(x, &self.dense.hidden(x)?, pass)?)
+    }
+
     fn forward(
         &self,
         x: &Tensor,
@@ -162,8 +198,7 @@ impl Block {
         pass: &Pass,
     ) -> Result<Tensor> {
         let attended = pass.attention(attention).within(&self.joined.forward(x)?, lengths)?;
-        let x = self.attention_norm.forward(&self.output.add_dropped(x, &attended, pass)?)?;
-        self.dense_norm.forward(&self.dense.down.add_dropped(&x, &self.dense.hidden(&x)?, pass)?)
+        self.add_dense(&self.add_attended(x, &attended, pass)?, pass)
     }
 }
 
@@ -178,15 +213,26 @@ pub(crate) struct Tokens {
     pub(crate) ids: Vec<u32>,
     pub(crate) segments: Vec<u32>,
     pub(crate) lengths: Vec<usize>,
+    /// Each sequence's first position.
+    starts: Vec<usize>,
 }
 
 impl Tokens {
-    pub(crate) fn of(inputs: &[Input]) -> Self {
-        Self {
-            ids: inputs.iter().flat_map(|input| input.tokens).copied().collect(),
-            segments: inputs.iter().flat_map(|input| input.segments).copied().collect(),
-            lengths: inputs.iter().map(|input| input.tokens.len()).collect(),
-        }
+    /// Adds a sequence whose positions begin at `start`, all in the first segment.
+    pub(crate) fn push(&mut self, ids: &[u32], start: usize) {
+        self.ids.extend(ids);
+        self.segments.resize(self.ids.len(), 0);
+        self.lengths.push(ids.len());
+        self.starts.push(start);
+    }
+
+    pub(crate) fn push_input(&mut self, input: &Input) {
+        self.segments.extend(input.segments);
+        self.push(input.tokens, 0);
+    }
+
+    pub(super) fn positions(&self) -> impl Iterator<Item = usize> {
+        self.starts.iter().zip(&self.lengths).flat_map(|(&start, length)| start..start + length)
     }
 }
 
@@ -196,9 +242,10 @@ pub(crate) struct Encoder {
     segments: Option<(Embedding, u32)>,
     positions: Embedding,
     first_position: u32,
+    token_limit: usize,
     norm: Norm,
-    attention: Attention,
-    blocks: Vec<Block>,
+    pub(super) attention: Attention,
+    pub(super) blocks: Vec<Block>,
 }
 
 impl Encoder {
@@ -214,10 +261,31 @@ impl Encoder {
             segments: (!config.distilled()).then(segments).transpose()?,
             positions: table("position_embeddings", config.max_position_embeddings)?,
             first_position: config.first_position(),
+            token_limit: config.token_limit(),
             norm: config.norm(&embeddings.pp("LayerNorm"))?,
             attention: Attention::new(config.num_attention_heads, width, weights.mode.precision),
             blocks: blocks.collect::<Result<_>>()?,
         })
+    }
+
+    /// The first layer's input. Positions past the last begin again from the first.
+    pub(super) fn embed(
+        &self,
+        tokens: &Tokens,
+        addend: Option<&Tensor>,
+        pass: &Pass,
+    ) -> Result<Tensor> {
+        let mut x = self.words.forward(tokens.ids.iter().copied())?;
+        if let Some((segments, last)) = &self.segments {
+            x = (x + segments
+                .forward(tokens.segments.iter().map(|segment| *segment.min(last)))?)?;
+        }
+        let positions =
+            tokens.positions().map(|at| self.first_position + (at % self.token_limit) as u32);
+        let x = addend
+            .into_iter()
+            .try_fold((x + self.positions.forward(positions)?)?, |x, addend| x + addend)?;
+        pass.drop(&self.norm.forward(&x)?)
     }
 
     /// The outputs of the last `count` layers. `addend` is added to the embeddings.
@@ -228,17 +296,7 @@ impl Encoder {
         count: usize,
         pass: &Pass,
     ) -> Result<Vec<Tensor>> {
-        let mut x = self.words.forward(tokens.ids.iter().copied())?;
-        if let Some((segments, last)) = &self.segments {
-            x = (x + segments
-                .forward(tokens.segments.iter().map(|segment| *segment.min(last)))?)?;
-        }
-        let positions =
-            tokens.lengths.iter().flat_map(|&length| (self.first_position..).take(length));
-        let x = addend
-            .into_iter()
-            .try_fold((x + self.positions.forward(positions)?)?, |x, addend| x + addend)?;
-        let mut layers = vec![pass.drop(&self.norm.forward(&x)?)?];
+        let mut layers = vec![self.embed(tokens, addend, pass)?];
         for block in &self.blocks {
             layers.push(block.forward(
                 &layers[layers.len() - 1],
@@ -280,7 +338,9 @@ impl SpanScorer {
     pub(crate) fn scores(&self, inputs: &[Input]) -> Result<Vec<Tensor>> {
         let lengths: Vec<_> = inputs.iter().map(|input| input.tokens.len()).collect();
         encode_in_runs(inputs, &lengths, &|run, _| {
-            self.head.forward(&self.encoder.forward(&Tokens::of(run), &Pass::answering())?)
+            let mut tokens = Tokens::default();
+            run.iter().for_each(|input| tokens.push_input(input));
+            self.head.forward(&self.encoder.forward(&tokens, &Pass::answering())?)
         })
     }
 }

@@ -3,10 +3,11 @@
 use candle_core::{Result, Tensor};
 use candle_nn::ops::sigmoid;
 
-use crate::discrete::{Case, PASSAGE, QUESTION};
+use crate::discrete::Case;
 use crate::layers::Linear;
 use crate::ops::Activation;
 use crate::weights::Weights;
+use crate::words::{PASSAGE, QUESTION};
 
 const ROUNDS: usize = 3;
 /// The receiver's side, by the sender's side, by whether the sender is greater.

@@ -6,16 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::graph::{NumberGraph, number_rows};
 use super::qanet::{Shape, Similarity, Stack};
+use super::require_shape;
 use super::word_embedding::WordEmbedding;
-use super::{require, require_positive};
-use crate::discrete::{
-    Architecture, COUNTS, Case, Departures, Logits, PASSAGE, QUESTION, Rules, Side,
-};
+use crate::discrete::{Architecture, COUNTS, Case, Departures, Logits, Rules, Side};
 use crate::layers::{Linear, Perceptron, owners, pool, rows};
 use crate::ops::ranges;
 use crate::pass::Pass;
 use crate::vocabulary::{VECTORS, Vectors, Vocabulary};
 use crate::weights::Weights;
+use crate::words::{PASSAGE, QUESTION};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,11 +30,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(crate) fn check(&self) -> numprobe_core::Result<()> {
-        require_positive(&[self.width, self.heads, self.blocks])?;
-        require(
-            self.width.is_multiple_of(2 * self.heads),
-            "width must be an even multiple of heads",
-        )?;
+        require_shape(self.width, self.heads, self.blocks)?;
         self.rules.check()
     }
 }

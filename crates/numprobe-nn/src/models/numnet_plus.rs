@@ -7,15 +7,14 @@ use candle_core::{Result, Tensor};
 use candle_nn::Init;
 use serde::{Deserialize, Serialize};
 
-use super::bert::{self, Encoder, Tokens};
+use super::bert::{self, Encoder, Input, Tokens};
 use super::graph::{NumberGraph, number_rows};
-use crate::discrete::{
-    Architecture, COUNTS, Case, Departures, Logits, PASSAGE, QUESTION, Rules, Side,
-};
+use crate::discrete::{Architecture, COUNTS, Case, Departures, Logits, Rules, Side};
 use crate::layers::{BiGru, Linear, Norm, Perceptron, owners, pool, rows};
 use crate::pass::Pass;
 use crate::pieces::Pieces;
 use crate::weights::{PRETRAINED, Weights};
+use crate::words::{PASSAGE, QUESTION};
 
 /// The heads read so many of the encoder's last layers.
 const LAYERS: usize = 4;
@@ -121,26 +120,26 @@ impl Batch {
 impl NumnetPlus {
     fn batch(&self, cases: &[&Case]) -> Batch {
         let (mut batch, width) = (Batch::default(), self.rules.hints().width());
-        let (ids, no_hints) = (&mut batch.tokens.ids, vec![0.0; width]);
+        let no_hints = vec![0.0; width];
         for case in cases {
-            let (opening, hints) = (ids.len(), self.rules.hints().of(&case.sides));
+            let (opening, hints) = (batch.tokens.ids.len(), self.rules.hints().of(&case.sides));
+            let (mut ids, mut segments) = (vec![self.pieces.opening], Vec::new());
             let mut words: [Vec<_>; 2] = Default::default();
-            ids.push(self.pieces.opening);
             batch.hints.extend(&no_hints);
             for (side, segment) in [(QUESTION, 0), (PASSAGE, 1)] {
                 for word in 0..case.sides[side].words.len() {
-                    let first = ids.len() as u32;
+                    let first = (opening + ids.len()) as u32;
                     for piece in self.pieces_of(&case.sides[side], word) {
                         ids.push(piece);
                         batch.hints.extend(&hints[side][word * width..][..width]);
                     }
-                    words[side].push(first..ids.len() as u32);
+                    words[side].push(first..(opening + ids.len()) as u32);
                 }
                 ids.push(self.pieces.closing);
                 batch.hints.extend(&no_hints);
-                batch.tokens.segments.resize(ids.len(), segment);
+                segments.resize(ids.len(), segment);
             }
-            batch.tokens.lengths.push(ids.len() - opening);
+            batch.tokens.push_input(&Input { tokens: &ids, segments: &segments });
             batch.openings.push(opening as u32);
             batch.words.push(words);
         }

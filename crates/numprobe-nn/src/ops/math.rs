@@ -86,6 +86,11 @@ pub(super) fn sum_of(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
 }
 
 #[inline(always)]
+pub(super) fn largest(values: &[f32]) -> f32 {
+    reduce(values, f32::MIN, |x| x, |a, b| if a > b { a } else { b })
+}
+
+#[inline(always)]
 pub(super) fn sum_of_products(left: &[f32], right: &[f32]) -> f32 {
     let ((left, left_tail), (right, right_tail)) =
         (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());

@@ -19,6 +19,7 @@ mod norm;
 mod process;
 mod product;
 mod rotary;
+mod softmax;
 mod unwritten;
 
 pub(crate) use activation::Activation;
@@ -34,6 +35,7 @@ pub(crate) use process::keep_freed_memory;
 pub use process::prepare_process;
 pub(crate) use product::Precision;
 pub(crate) use rotary::rotate;
+pub(crate) use softmax::{log_softmax, probability, softmax_gradient};
 
 #[cfg(test)]
 pub(crate) mod testing {

@@ -9,11 +9,13 @@ const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
 /// Keeps candle's plain operations on the thread that calls them. rayon has the cores busy, so
 /// candle's own workers would only spin beside it.
 ///
-/// Call it first in `main`, before there is a second thread.
+/// It goes through the environment, and so does nothing unless this thread is known to be the only
+/// one: call it first in `main`.
 pub fn prepare_process() {
     const THREADS: &str = "CANDLE_NUM_THREADS";
-    if env::var_os(THREADS).is_none() {
-        // SAFETY: no other thread reads the environment yet.
+    let is_alone = std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
+    if is_alone && env::var_os(THREADS).is_none() {
+        // SAFETY: there is no other thread to read the environment.
         unsafe { env::set_var(THREADS, "1") };
         candle_core::utils::barrier_pool();
         // SAFETY: as above, since that pool has no workers. A `cmd:` program must not inherit it.

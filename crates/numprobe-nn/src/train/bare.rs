@@ -14,7 +14,7 @@ use crate::checkpoint;
 use crate::folder::{CONFIG, Folder};
 use crate::layers::{Linear, encode_in_runs};
 use crate::likelihood::Distributions;
-use crate::models::bert::{self, Encoder, Input, Tokens};
+use crate::models::bert::{self, Encoder, Tokens};
 use crate::ops::{Mode, Precision};
 use crate::pass::Pass;
 use crate::trained::{Prepared, Start};
@@ -39,9 +39,9 @@ impl Prepared for Vec<u32> {
 }
 
 fn tokens(sequences: &[&Vec<u32>]) -> Tokens {
-    let zeros = vec![0; sequences.iter().map(|ids| ids.len()).max().unwrap_or(0)];
-    let inputs = sequences.iter().map(|ids| Input { tokens: ids, segments: &zeros[..ids.len()] });
-    Tokens::of(&inputs.collect::<Vec<_>>())
+    let mut tokens = Tokens::default();
+    sequences.iter().for_each(|ids| tokens.push(ids, 0));
+    tokens
 }
 
 fn load(config: &bert::Config, weights: &Weights) -> candle_core::Result<(Encoder, Linear)> {

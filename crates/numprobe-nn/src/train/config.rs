@@ -1,12 +1,12 @@
 //! The TOML file that describes one training run.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use numprobe_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::optimizer;
+use super::{data, optimizer};
 use crate::Device;
 use crate::folder::Folder;
 use crate::models::require;
@@ -21,18 +21,13 @@ pub struct Config {
     format: i64,
     #[serde(default)]
     pub(super) seed: u32,
-    pub(super) model: Kind,
-    pub(super) data: Vec<Data>,
+    /// The folder of an earlier run, whose weights this one starts from.
+    pub(super) from: Option<PathBuf>,
+    pub(crate) model: Kind,
+    pub(super) data: Vec<data::Settings>,
     pub(super) training: Training,
+    #[serde(default)]
     pub(super) optimizer: optimizer::Settings,
-}
-
-/// One of the sets that each step takes a batch from. Their mean losses are added.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Data {
-    pub(super) source: String,
-    pub(super) batch: NonZeroUsize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,6 +85,11 @@ impl Config {
         let config: Self = toml::from_str(text).map_err(unreadable)?;
         config.model.check().map_err(|cause| cause.at("[model]"))?;
         require(!config.data.is_empty(), "it names no [[data]]")?;
+        config
+            .data
+            .iter()
+            .try_for_each(data::Settings::check)
+            .map_err(|cause| cause.at("[[data]]"))?;
         config.training.check().map_err(|cause| cause.at("[training]"))?;
         config.optimizer.check().map_err(|cause| cause.at("[optimizer]"))?;
         Ok(config)
@@ -97,7 +97,11 @@ impl Config {
 
     /// In place of the first set.
     pub fn set_data(&mut self, source: String) {
-        self.data[0].source = source;
+        self.data[0] = self.data[0].with_source(source);
+    }
+
+    pub fn set_from(&mut self, folder: PathBuf) {
+        self.from = Some(folder);
     }
 
     pub fn set_steps(&mut self, steps: NonZeroUsize) {

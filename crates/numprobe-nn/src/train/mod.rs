@@ -22,7 +22,7 @@ use self::session::Origin;
 pub(crate) use self::session::Session;
 use self::store::{CHECKPOINT, Store};
 pub(crate) use self::store::{MODEL, RUN_CONFIG, Stamp};
-use crate::Device;
+use crate::{Device, TrainedRun};
 
 /// Finds what a config names.
 pub trait Sources {
@@ -73,7 +73,13 @@ pub fn train(
             return store.remove_checkpoint();
         }
         Some(stamp) => (Origin::Checkpoint, stamp),
-        None => (Origin::Start(config.model.create(out, &data.sets[0], sources)?), fresh),
+        None => {
+            let start = match &config.from {
+                Some(earlier) => TrainedRun::open(earlier)?.pass_on(config, out)?,
+                None => config.model.create(out, data.items(), sources)?,
+            };
+            (Origin::Start(start), fresh)
+        }
     };
     if config.falls_back_on(device) {
         watch(Event::Note("bf16 needs a CPU with AVX-512 BF16, so products are in f32".to_owned()));

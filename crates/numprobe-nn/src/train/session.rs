@@ -3,14 +3,13 @@
 use std::time::Instant;
 
 use numprobe_core::answerer::Reply;
-use numprobe_core::form::Form;
 use numprobe_core::hash::seeded_rng;
 use numprobe_core::score::official;
 use numprobe_core::{Error, Result};
 use serde_json::json;
 
 use super::batches::{Stream, passes};
-use super::data::Data;
+use super::data::{Data, Set};
 use super::optimizer::{Gradients, State};
 use super::store::{CHECKPOINT, MODEL, Metrics, Stamp, Store};
 use super::{Config, Event, initial, step};
@@ -57,16 +56,25 @@ impl Session<'_> {
 
     fn streams<M: Model>(&mut self, model: &M) -> Result<Vec<Stream<M::Example>>> {
         let sets = std::mem::take(&mut self.data.sets).into_iter().zip(&self.config.data);
-        let streams = sets.enumerate().map(|(number, (items, data))| {
-            let examples = model.examples(&items);
+        let streams = sets.enumerate().map(|(number, (set, data))| {
+            let fault = |cause: &str| Error::new(cause).at(data.name());
+            let (examples, note) = match set {
+                Set::Items(items) => {
+                    let examples = model.examples(&items);
+                    let (taught, cut) = (examples.len(), examples.iter().filter(|example| example.is_cut()).count());
+                    let note = format!("the model can give the answer to {taught} of {} questions, and {cut} of those are cut to its length", items.len());
+                    (examples, note)
+                }
+                Set::Text(text) => {
+                    let examples = model.text_examples(&text).ok_or_else(|| fault("only genbert learns from plain text"))?;
+                    let note = format!("{} sequences for the masked-LM loss", examples.len());
+                    (examples, note)
+                }
+            };
             if examples.is_empty() {
-                return Err(Error::new("the model can give none of its answers").at(&data.source));
+                return Err(fault("it has nothing that the model can learn"));
             }
-            let cut = examples.iter().filter(|example| example.is_cut()).count();
-            (self.watch)(Event::Note(format!(
-                "{}: the model can give the answer to {} of {} questions, and {cut} of those are cut to its length",
-                data.source, examples.len(), items.len()
-            )));
+            (self.watch)(Event::Note(format!("{}: {note}", data.name())));
             Ok(Stream::new(examples, data.batch.get(), self.config.seed.into(), number))
         });
         streams.collect()
@@ -136,19 +144,18 @@ impl<M: Model> Run<'_, '_, M> {
     fn measure(&mut self, step: usize) -> Result<Measured> {
         let (config, model, weights) = (self.session.config, self.model, self.state.tracked());
         let network = self.network(weights.clone(), true).map_err(Error::new)?;
-        let batches = self.streams.iter_mut().map(|stream| stream.batch(step));
-        let passes: Vec<_> = batches
-            .flat_map(|batch| {
-                passes(&batch, config.training.pass_tokens.get())
-                    .into_iter()
-                    .map(move |pass| (pass, batch.len()))
-            })
-            .collect();
-        let measured = step::gradients(&weights, &passes, |number, (examples, batch)| {
+        let passes = self.streams.iter_mut().zip(&config.data).flat_map(|(stream, data)| {
+            let share = data.weight.unwrap_or(1.0) / data.batch.get() as f64;
+            passes(&stream.batch(step), config.training.pass_tokens.get())
+                .into_iter()
+                .map(move |pass| (pass, share))
+        });
+        let passes: Vec<_> = passes.collect();
+        let measured = step::gradients(&weights, &passes, |number, (examples, share)| {
             let rng =
                 seeded_rng(config.seed.into(), &["pass", &step.to_string(), &number.to_string()]);
             model.loss(&network, examples, &Pass::training(rng, config.training.dropout as f32))?
-                / *batch as f64
+                * *share
         });
         let (loss, gradients) = measured.map_err(Error::new)?;
         let tokens =
@@ -175,16 +182,25 @@ impl<M: Model> Run<'_, '_, M> {
         if items.is_empty() {
             return Ok(false);
         }
-        let texts: Vec<_> = items.iter().map(|item| [&*item.passage, &item.question]).collect();
+        let form = self.session.config.model.form();
+        let texts: Vec<_> = items
+            .iter()
+            .map(|item| [&*item.passage, &item.question].map(|text| form.encode(text)))
+            .collect();
+        let texts: Vec<_> =
+            texts.iter().map(|texts| texts.each_ref().map(|text| &**text)).collect();
         let answered = self
             .network(self.state.answering(), false)
             .and_then(|network| answer_all(self.model, &network, &texts));
         let (mut em, mut f1) = (0.0, 0.0);
         for (item, reply) in items.iter().zip(answered.map_err(Error::new)?.0) {
-            if let Reply::Answer(spans) = reply {
-                let score = official(&spans, Form::Original, &item.answers);
-                (em, f1) = (em + score.em, f1 + score.f1);
-            }
+            let spans = match reply {
+                Reply::Answer(spans) => spans,
+                Reply::CutOff(text) => vec![text],
+                _ => continue,
+            };
+            let score = official(&spans, form, &item.answers);
+            (em, f1) = (em + score.em, f1 + score.f1);
         }
         let [em, f1] = [em, f1].map(|total| 100.0 * total / items.len() as f64);
         self.metrics

@@ -90,8 +90,8 @@ impl Store {
     fn require_same(&self, config: &Config) -> Result<()> {
         let table = |config: &Config| toml::Table::try_from(config).map_err(Error::new);
         let (old, new) = (table(&Config::read(&self.path.join(RUN_CONFIG))?)?, table(config)?);
-        match new.iter().find(|(key, value)| old.get(*key) != Some(value)) {
-            Some((key, _)) => Err(Error::new(format!(
+        match new.keys().chain(old.keys()).find(|key| old.get(*key) != new.get(*key)) {
+            Some(key) => Err(Error::new(format!(
                 "it holds a run whose `{key}` differs (see its {RUN_CONFIG}): choose another --out"
             ))
             .at(self.path.display())),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use numprobe_core::data::Item;
+use numprobe_core::form::Form;
 use numprobe_core::output::write_atomically;
 use numprobe_core::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::AnyModel;
 use crate::discrete::{Discrete, Rules};
 use crate::folder::{CONFIG, Folder, TOKENIZER};
+use crate::models::arithmetic::{self, Arithmetic};
 use crate::models::bert;
+use crate::models::genbert::{self, GenBert};
 use crate::models::naqanet::{self, Naqanet};
 use crate::models::numnet_plus::{self, NumnetPlus};
 use crate::pieces::Pieces;
@@ -20,6 +23,8 @@ use crate::weights::{Tensors, Weights};
 use crate::{checkpoint, tokenizer};
 
 const ENCODER: &str = "encoder.json";
+/// All that [`Kind::create`] may write.
+pub(super) const FILES: [&str; 3] = [ENCODER, TOKENIZER, crate::vocabulary::FILE];
 
 /// A config's `[model]`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +33,8 @@ pub(crate) enum Kind {
     Naqanet(naqanet::Settings),
     Numnet(naqanet::Settings),
     NumnetPlus(numnet_plus::Settings),
+    Genbert(genbert::Settings),
+    Arithmetic(arithmetic::Settings),
 }
 
 /// The weights that do not start at random.
@@ -44,6 +51,16 @@ impl Kind {
         match self {
             Self::Naqanet(settings) | Self::Numnet(settings) => settings.check(),
             Self::NumnetPlus(settings) => settings.rules.check(),
+            Self::Genbert(_) => Ok(()),
+            Self::Arithmetic(settings) => settings.check(),
+        }
+    }
+
+    pub(crate) fn form(&self) -> Form {
+        match self {
+            Self::Genbert(genbert::Settings { form, .. })
+            | Self::Arithmetic(arithmetic::Settings { form, .. }) => *form,
+            _ => Form::Original,
         }
     }
 
@@ -58,14 +75,17 @@ impl Kind {
             Self::Naqanet(settings) | Self::Numnet(settings) => {
                 word_vectors(&settings.vectors, folder, items, sources)
             }
-            Self::NumnetPlus(settings) => {
-                let pretrained = Some(copy_encoder(&settings.encoder, folder, sources)?);
-                Ok(Start { pretrained, ..Start::default() })
-            }
+            Self::NumnetPlus(numnet_plus::Settings { encoder, .. })
+            | Self::Genbert(genbert::Settings { encoder, .. }) => Ok(Start {
+                pretrained: Some(copy_encoder(encoder, folder, sources)?),
+                ..Start::default()
+            }),
+            Self::Arithmetic(_) => Ok(Start::default()),
         }
     }
 
     pub(crate) fn open(&self, folder: Folder, dropout: f32) -> Result<Box<dyn AnyModel>> {
+        let encoder = || bert::Config::of_encoder(folder, ENCODER);
         let qanet = |settings, rules| -> Result<Box<dyn AnyModel>> {
             Ok(Box::new(Discrete(Naqanet::new(
                 settings,
@@ -77,11 +97,15 @@ impl Kind {
         match self {
             Self::Naqanet(settings) => qanet(settings, Rules::NAQANET),
             Self::Numnet(settings) => qanet(settings, Rules::NUMNET),
-            Self::NumnetPlus(settings) => {
-                let (encoder, pieces) =
-                    (bert::Config::of_encoder(folder, ENCODER)?, Pieces::load(folder)?);
-                Ok(Box::new(Discrete(NumnetPlus::new(settings, encoder, pieces)?)))
+            Self::NumnetPlus(settings) => Ok(Box::new(Discrete(NumnetPlus::new(
+                settings,
+                encoder()?,
+                Pieces::load(folder)?,
+            )?))),
+            Self::Genbert(settings) => {
+                Ok(Box::new(GenBert::new(settings, encoder()?, Pieces::load(folder)?)?))
             }
+            Self::Arithmetic(settings) => Ok(Box::new(Arithmetic::new(settings))),
         }
     }
 }

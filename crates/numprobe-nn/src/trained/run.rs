@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use numprobe_core::answerer::{Answerer, Reply, Request};
+use numprobe_core::form::Form;
+use numprobe_core::output::write_atomically;
 use numprobe_core::{Error, Result};
 
 use super::Answering;
+use super::kind::{FILES, Start};
 use crate::folder::{Folder, hash_of};
 use crate::ops::{Mode, Precision};
 use crate::train::{Config, MODEL, RUN_CONFIG, Stamp};
@@ -36,6 +39,29 @@ impl TrainedRun {
     /// The step of the weights, if their training has not ended.
     pub fn unfinished_at(&self) -> Option<usize> {
         (!self.stamp.finished).then_some(self.stamp.step)
+    }
+
+    /// The form that it was trained in, and must be asked in.
+    pub fn form(&self) -> Form {
+        self.config.model.form()
+    }
+
+    /// Copies its vocabulary into `folder`, and returns its weights for a run under `config`.
+    pub(crate) fn pass_on(&self, config: &Config, folder: &Path) -> Result<Start> {
+        if std::mem::discriminant(&self.config.model) != std::mem::discriminant(&config.model) {
+            return Err(Error::new("it holds another kind of model").at(self.folder.display()));
+        }
+        if !self.stamp.finished {
+            return Err(Error::new("its training has not ended").at(self.folder.display()));
+        }
+        let own = Folder(&self.folder);
+        for name in FILES.into_iter().filter(|name| own.has(name)) {
+            write_atomically(&folder.join(name), own.text(name)?.as_bytes())?;
+        }
+        Ok(Start {
+            given: checkpoint::read(&self.folder.join(MODEL), &candle_core::Device::Cpu)?,
+            ..Start::default()
+        })
     }
 
     /// A hash of the config and the weights.

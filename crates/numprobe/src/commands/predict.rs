@@ -19,9 +19,10 @@ pub(crate) struct Args {
     /// A file, a named dataset such as drop:dev, or `sample`
     data: String,
 
-    /// How numbers are written for the model. Replies stay as they came: give `score` it too
-    #[arg(long, value_name = "F", default_value = "original")]
-    form: Form,
+    /// How numbers are written for the model. Replies stay as they came: give `score` it too.
+    /// Without it, a run: model is asked in its own form, and its replies are decoded
+    #[arg(long, value_name = "F")]
+    form: Option<Form>,
 
     #[command(flatten)]
     asking: AskingArgs,
@@ -32,14 +33,16 @@ impl Args {
         let (prompt, data, mut model) = self.asking.open(&self.data)?;
         let items = data.items()?;
         let mut progress = Progress::default();
-        let asked =
-            predict(items, &mut model, &prompt, self.form, &mut |event| progress.show(event))?;
+        let (form, own) = (self.form.unwrap_or(model.form), model.form);
+        let plain =
+            |text: &str| if self.form.is_none() { own.decode_reply(text) } else { text.to_owned() };
+        let asked = predict(items, &mut model, &prompt, form, &mut |event| progress.show(event))?;
         let (mut answers, mut missing) = (Map::new(), 0);
         for (item, reply) in items.iter().zip(asked.replies) {
             let answer = match reply {
-                Some(Reply::Answer(spans)) if spans.len() == 1 => json!(spans[0]),
-                Some(Reply::Answer(spans)) => json!(spans),
-                Some(Reply::CutOff(text)) => json!(text),
+                Some(Reply::Answer(spans)) if spans.len() == 1 => json!(plain(&spans[0])),
+                Some(Reply::Answer(spans)) => spans.iter().map(|span| plain(span)).collect(),
+                Some(Reply::CutOff(text)) => json!(plain(&text)),
                 _ => {
                     missing += 1;
                     continue;

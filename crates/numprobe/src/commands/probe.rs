@@ -30,8 +30,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "P,…", value_delimiter = ',', default_values_t = Settings::default().perturbations)]
     perturb: Vec<Perturbation>,
 
-    /// How numbers are written for the model; see `numprobe encode --help`
-    #[arg(long, value_name = "F,…", value_delimiter = ',', default_value = "original")]
+    /// How numbers are written for the model; see `numprobe encode --help` [default: original, or
+    /// the form that a run: model was trained in]
+    #[arg(long, value_name = "F,…", value_delimiter = ',')]
     form: Vec<Form>,
 
     /// Where the new answers come from: derived (recomputed) or paper (as Kim et al. did)
@@ -84,6 +85,7 @@ impl Args {
         let Self { perturb: perturbations, form: forms, gold, seed, repeats, limit, shard, .. } =
             self;
         let (prompt, data, model) = self.asking.open(&self.data)?;
+        let forms = model.forms(forms);
         let probe = Probe {
             data: self.data,
             reading: data.flags.clone(),

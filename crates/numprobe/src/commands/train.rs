@@ -28,6 +28,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DATA")]
     data: Option<String>,
 
+    /// The folder of an earlier run to start from, in place of the config's
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+
     /// The number of steps, in place of the config's
     #[arg(long, value_name = "N")]
     steps: Option<NonZeroUsize>,
@@ -48,6 +52,7 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let mut config = Config::read(&self.config)?;
         self.data.iter().for_each(|source| config.set_data(source.clone()));
+        self.from.iter().for_each(|folder| config.set_from(folder.clone()));
         self.steps.into_iter().for_each(|steps| config.set_steps(steps));
         self.seed.into_iter().for_each(|seed| config.set_seed(seed));
         let mut display = Display::default();

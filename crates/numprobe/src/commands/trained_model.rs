@@ -17,7 +17,10 @@ pub(super) fn model(identity: Identity, folder: &Path, device: Device) -> Result
         ));
     }
     let identity = identity.with("files", run.fingerprint()?).with("bf16", run.uses_bf16(device));
-    Ok(Model::lazy(identity, move || Ok(Box::new(Noting(run.load(device)?)))))
+    let form = run.form();
+    let mut model = Model::lazy(identity, move || Ok(Box::new(Noting(run.load(device)?))));
+    model.form = form;
+    Ok(model)
 }
 
 /// Tells the user of texts that the model did not read to their end.
@@ -33,7 +36,7 @@ impl Answerer for Noting {
         match self.0.take_cut() {
             0 => {}
             count => say(format_args!(
-                "note: {count} of {} texts were cut to the model's length, as in its training",
+                "note: {count} of {} texts were cut to the model's length",
                 requests.len()
             )),
         }

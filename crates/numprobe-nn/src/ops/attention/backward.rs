@@ -13,22 +13,32 @@ use crate::ops::product::{Packed, TILE_ROWS};
 const QUERY_BLOCK: usize = 8 * TILE_ROWS;
 
 /// `out` holds the blocks for the queries, the keys and the values, each by sequence and then head.
+/// Returns the gradients of any biases in that order too.
 pub(super) fn propagate(
     attention: &Attention,
     sequences: &[Sequence],
     gradient: Matrix,
     out: [Vec<Block>; 3],
-) {
+) -> Vec<Vec<f32>> {
     let [queries, keys, values] = out;
-    (queries, keys, values).into_par_iter().for_each(|(mut queries, mut keys, mut values)| {
-        let head = queries.columns.start / queries.columns.len();
-        let heads = Heads::of(attention, sequences[queries.band], head);
-        let gradient = gradient.with_rows(queries.rows).with_columns(queries.columns);
-        vectorized(
-            #[inline(always)]
-            || propagate_head(&heads, gradient, &mut queries.out, [&mut keys.out, &mut values.out]),
-        );
-    });
+    let of_biases =
+        (queries, keys, values).into_par_iter().map(|(mut queries, mut keys, mut values)| {
+            let head = queries.columns.start / queries.columns.len();
+            let heads = Heads::of(attention, sequences[queries.band], head);
+            let gradient = gradient.with_rows(queries.rows).with_columns(queries.columns);
+            vectorized(
+                #[inline(always)]
+                || {
+                    propagate_head(
+                        &heads,
+                        gradient,
+                        &mut queries.out,
+                        [&mut keys.out, &mut values.out],
+                    )
+                },
+            )
+        });
+    of_biases.collect()
 }
 
 #[inline(always)]
@@ -37,12 +47,13 @@ fn propagate_head(
     gradient: Matrix,
     of_queries: &mut [&mut [f32]],
     [of_keys, of_values]: [&mut [&mut [f32]]; 2],
-) {
+) -> Vec<f32> {
     let (own, &Attention { precision, scale, .. }) = (head.own, head.attention);
     let pack = |matrix: Matrix| Packed::new(precision, matrix);
     let (keys, turned_keys) = (pack(own.keys), Packed::transposed(precision, own.keys, scale));
     let turned_values = Packed::transposed(precision, own.values, 1.0);
     let (mut weights, mut of_scores) = (Vec::new(), Vec::new());
+    let mut of_biases = vec![0.0; own.biases.map_or(0, |biases| biases.columns)];
     for rows in steps(own.queries.rows, QUERY_BLOCK) {
         let (width, gradient) = (head.visible(rows.end - 1), gradient.with_rows(rows.clone()));
         for buffer in [&mut weights, &mut of_scores] {
@@ -61,6 +72,9 @@ fn propagate_head(
             for (value, weight) in line.iter_mut().zip(&*weights) {
                 *value = scale * weight * (*value - mean);
             }
+            for (of_bias, value) in of_biases.iter_mut().skip(row * own.keys.rows).zip(&*line) {
+                *of_bias = value / scale;
+            }
             head.drop_out(0, row, weights);
         }
         let (weights, of_scores) = (Matrix::new(&weights, width), Matrix::new(&of_scores, width));
@@ -69,4 +83,5 @@ fn propagate_head(
         queries.multiply_transposed(&pack(of_scores), (0, 0), &mut of_keys[..width]);
         pack(gradient).multiply_transposed(&pack(weights), (0, 0), &mut of_values[..width]);
     }
+    of_biases
 }

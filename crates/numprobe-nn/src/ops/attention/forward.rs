@@ -22,6 +22,8 @@ pub(super) struct Sequence<'a> {
     pub(super) values: Matrix<'a>,
     /// Its first query's row among those of all sequences.
     pub(super) top: usize,
+    /// Heads × (queries · keys): added to the scores.
+    pub(super) biases: Option<Matrix<'a>>,
 }
 
 pub(super) fn attend(
@@ -60,8 +62,9 @@ impl<'a> Heads<'a> {
             let width = all.columns / attention.key_heads;
             all.with_columns(key_head * width..(key_head + 1) * width)
         };
-        let Sequence { queries, keys, values, top } = sequence;
-        let own = Sequence { queries: part(queries), keys: part(keys), values: part(values), top };
+        let Sequence { queries, keys, values, .. } = sequence;
+        let own =
+            Sequence { queries: part(queries), keys: part(keys), values: part(values), ..sequence };
         Self { attention, own, first: key_head * (attention.heads / attention.key_heads) }
     }
 
@@ -85,6 +88,13 @@ impl<'a> Heads<'a> {
         let queries = self.own.queries.with_columns(head * size..(head + 1) * size);
         let mut lines: Vec<_> = scores.chunks_mut(scores.len() / rows.len()).collect();
         keys.multiply(queries.with_rows(rows.clone()), 0, &mut lines);
+        if let Some(biases) = self.own.biases.map(|biases| biases.row(self.first + head)) {
+            for (line, row) in lines.iter_mut().zip(rows.clone()) {
+                line.iter_mut()
+                    .zip(&biases[row * self.own.keys.rows..])
+                    .for_each(|(score, bias)| *score += bias);
+            }
+        }
         let mut totals = Vec::with_capacity(rows.len());
         for (line, row) in lines.into_iter().zip(rows) {
             let (seen, hidden) = line.split_at_mut(self.visible(row));
@@ -114,7 +124,11 @@ impl WithSimd for Group<'_, '_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
-        if self.out.len() == 1 { self.attend_once(simd) } else { self.attend_in_blocks() }
+        if self.out.len() == 1 && self.heads.own.biases.is_none() {
+            self.attend_once(simd)
+        } else {
+            self.attend_in_blocks()
+        }
     }
 }
 

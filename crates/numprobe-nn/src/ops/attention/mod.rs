@@ -3,14 +3,16 @@
 
 mod backward;
 mod forward;
+mod layout;
 mod plain;
 
 use candle_core::{Result, Tensor};
 
 use self::forward::{Sequence, attend};
+use self::layout::Layout;
 use super::dropout::Dropout;
-use super::graph::{Backward, Gradients, on_cpu, record, without_gradient};
-use super::matrix::{Block, Matrix, blocks, ranges};
+use super::graph::{on_cpu, record, without_gradient};
+use super::matrix::ranges;
 use super::product::Precision;
 
 #[derive(Clone)]
@@ -56,9 +58,18 @@ impl Attention {
 
     /// Each sequence attends to itself. `joined` holds the queries, keys and values side by side.
     pub(crate) fn within(&self, joined: &Tensor, lengths: &[usize]) -> Result<Tensor> {
-        let layout =
-            Layout { width: joined.dim(1)? / 3, lengths: [lengths, lengths].map(Vec::from) };
-        self.in_layout(&[joined], layout)
+        self.in_layout(&[joined], Layout::new(joined.dim(1)? / 3, [lengths; 2], 1))
+    }
+
+    /// [`within`](Self::within), where `biases` (heads × all sequences' queries · keys) are added to
+    /// the scores.
+    pub(crate) fn within_biased(
+        &self,
+        joined: &Tensor,
+        biases: &Tensor,
+        lengths: &[usize],
+    ) -> Result<Tensor> {
+        self.in_layout(&[joined, biases], Layout::new(joined.dim(1)? / 3, [lengths; 2], 1))
     }
 
     /// Each sequence of `queries` attends to its own in `pairs`, the keys and values side by side.
@@ -68,8 +79,7 @@ impl Attention {
         pairs: &Tensor,
         lengths: [&[usize]; 2],
     ) -> Result<Tensor> {
-        let layout = Layout { width: queries.dim(1)?, lengths: lengths.map(Vec::from) };
-        self.in_layout(&[queries, pairs], layout)
+        self.in_layout(&[queries, pairs], Layout::new(queries.dim(1)?, lengths, 2))
     }
 
     fn in_layout(&self, inputs: &[&Tensor], layout: Layout) -> Result<Tensor> {
@@ -78,7 +88,10 @@ impl Attention {
         let fused = || on_cpu(inputs, |inputs| attend(self, &layout.sequences(inputs), None));
         let Some(out) = has_backward.then(fused).flatten() else {
             let (queries, contexts) = layout.contexts(inputs)?;
-            return self.apply(&queries, &contexts);
+            return match inputs.get(layout.sources) {
+                Some(biases) => self.plain(&queries, &contexts, Some(biases)),
+                None => self.apply(&queries, &contexts),
+            };
         };
         let (attention, shape) = (self.clone(), (inputs[0].dim(0)?, layout.width));
         record(inputs, out, shape, move |pass| layout.backward(&attention, &pass))
@@ -95,14 +108,14 @@ impl Attention {
             let lengths: Vec<_> = contexts.iter().map(|context| context.queries).collect();
             let sequences = ranges(&lengths).zip(inputs[1..].chunks(2)).map(|(rows, pair)| {
                 let (top, queries) = (rows.start, inputs[0].with_rows(rows));
-                Sequence { queries, keys: pair[0], values: pair[1], top }
+                Sequence { queries, keys: pair[0], values: pair[1], top, biases: None }
             });
             let bias = inputs.get(1 + 2 * contexts.len()).copied();
             attend(self, &sequences.collect::<Vec<_>>(), bias)
         });
         match out {
             Some(out) => Tensor::from_vec(out, queries.shape(), queries.device()),
-            None => self.plain(queries, contexts),
+            None => self.plain(queries, contexts, None),
         }
     }
 
@@ -130,71 +143,6 @@ impl Attention {
     }
 }
 
-/// The queries are the first columns of the first input, and the keys and values are the last
-/// columns of the last.
-struct Layout {
-    width: usize,
-    /// Of the sequences of queries, and of those of keys.
-    lengths: [Vec<usize>; 2],
-}
-
-impl Layout {
-    fn check(&self, attention: &Attention, inputs: &[&Tensor]) -> Result<()> {
-        let [queries, keys] = &self.lengths;
-        let shapes = inputs.iter().map(|input| input.dims2()).collect::<Result<Vec<_>>>()?;
-        let fits = queries.len() == keys.len()
-            && queries.iter().zip(keys).all(|(&queries, &keys)| attention.fits(queries, keys))
-            && shapes
-                .iter()
-                .zip(&self.lengths)
-                .all(|(shape, all)| shape.0 == all.iter().sum::<usize>())
-            && shapes.iter().map(|shape| shape.1).sum::<usize>() == 3 * self.width
-            && self.width.is_multiple_of(attention.heads);
-        if !fits {
-            candle_core::bail!("attention: the lengths do not fit inputs of {shapes:?}");
-        }
-        Ok(())
-    }
-
-    fn sequences<'a>(&self, inputs: &[Matrix<'a>]) -> Vec<Sequence<'a>> {
-        let (pairs, width) = (inputs[inputs.len() - 1], self.width);
-        let keys = pairs.with_columns(pairs.columns - 2 * width..pairs.columns - width);
-        let values = pairs.with_columns(pairs.columns - width..pairs.columns);
-        let sequences = ranges(&self.lengths[0]).zip(ranges(&self.lengths[1]));
-        let sequences = sequences.map(|(own, other)| Sequence {
-            top: own.start,
-            queries: inputs[0].with_rows(own).with_columns(0..width),
-            keys: keys.with_rows(other.clone()),
-            values: values.with_rows(other),
-        });
-        sequences.collect()
-    }
-
-    fn contexts(&self, inputs: &[&Tensor]) -> Result<(Tensor, Vec<Context>)> {
-        let pairs = inputs[inputs.len() - 1];
-        let pairs = pairs.narrow(1, pairs.dim(1)? - 2 * self.width, 2 * self.width)?;
-        let contexts = self.lengths[0].iter().zip(ranges(&self.lengths[1]));
-        let contexts = contexts.map(|(&queries, keys)| {
-            Context::new(queries, &pairs.narrow(0, keys.start, keys.len())?)
-        });
-        Ok((inputs[0].narrow(1, 0, self.width)?, contexts.collect::<Result<_>>()?))
-    }
-
-    fn backward(&self, attention: &Attention, pass: &Backward) -> Gradients {
-        let mut gradients: Gradients =
-            pass.inputs.iter().map(|input| vec![0.0; input.rows * input.columns]).collect();
-        let mut parts: [Vec<Block>; 3] = Default::default();
-        for (at, (values, input)) in gradients.iter_mut().zip(pass.inputs).enumerate() {
-            let heights = self.lengths[at].iter().copied();
-            for block in blocks(values, input.columns, heights, self.width / attention.heads) {
-                parts[at + block.columns.start / self.width].push(block);
-            }
-        }
-        backward::propagate(attention, &self.sequences(pass.inputs), pass.gradient, parts);
-        gradients
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -217,7 +165,7 @@ mod tests {
                 let relative_bias = biased.then(|| random("bias", &[heads, 21]));
                 let usual = Attention::new(heads, heads, Precision::F32);
                 let attention = Attention { key_heads, scale: 0.7, causal, relative_bias, ..usual };
-                let expected = attention.plain(&queries, &contexts)?;
+                let expected = attention.plain(&queries, &contexts, None)?;
                 assert_close(&attention.apply(&queries, &contexts)?, &expected, 1e-5);
                 assert!(attention.apply(&queries, &contexts[1..]).is_err());
             }
@@ -234,10 +182,17 @@ mod tests {
                 let usual = Attention { dropout, ..Attention::new(3, width, precision) };
                 let masked = Attention { causal, ..usual.clone() };
                 let twin = |attention: &Attention, x: &[Tensor], keys: &[usize]| {
-                    let layout = Layout { width, lengths: [own.clone(), keys.to_vec()] };
-                    let (queries, contexts) = layout.contexts(&x.iter().collect::<Vec<_>>())?;
-                    attention.plain(&queries, &contexts)
+                    let sources = if keys == own { 1 } else { 2 };
+                    let (queries, contexts) = Layout::new(width, [&own, keys], sources)
+                        .contexts(&x.iter().collect::<Vec<_>>())?;
+                    attention.plain(&queries, &contexts, x.get(sources))
                 };
+                assert_twins_within(
+                    tolerance,
+                    &[&[109, 3 * width], &[3, 1 + 101 * 101 + 49]],
+                    |x| masked.within_biased(&x[0], &x[1], &own),
+                    |x| twin(&masked, x, &own),
+                );
                 assert_twins_within(
                     tolerance,
                     &[&[109, 3 * width]],

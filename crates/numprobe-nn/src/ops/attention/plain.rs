@@ -5,7 +5,12 @@ use candle_core::{D, Result, Tensor};
 use super::{Attention, Context};
 
 impl Attention {
-    pub(super) fn plain(&self, queries: &Tensor, contexts: &[Context]) -> Result<Tensor> {
+    pub(super) fn plain(
+        &self,
+        queries: &Tensor,
+        contexts: &[Context],
+        biases: Option<&Tensor>,
+    ) -> Result<Tensor> {
         let size = queries.dim(1)? / self.heads;
         // tokens × (heads · size) → heads × tokens × size
         let split = |x: &Tensor, heads: usize| {
@@ -13,11 +18,16 @@ impl Attention {
                 x.reshape((x.dim(0)?, heads, 1, size))?.repeat((1, 1, self.heads / heads, 1))?;
             x.flatten(1, 2)?.transpose(0, 1)?.contiguous()
         };
-        let mut top = 0;
+        let (mut top, mut first_bias) = (0, 0);
         let outputs = contexts.iter().map(|context| {
             let queries = split(&queries.narrow(0, top, context.queries)?, self.heads)?;
             let scores = queries.matmul(&split(&context.keys, self.key_heads)?.t()?)?;
-            let scores = self.plain_bias((scores * f64::from(self.scale))?)?;
+            let mut scores = self.plain_bias((scores * f64::from(self.scale))?)?;
+            if let Some(biases) = biases {
+                let count = scores.elem_count() / self.heads;
+                scores = (biases.narrow(1, first_bias, count)?.reshape(scores.shape())? + scores)?;
+                first_bias += count;
+            }
             let weights = self.plain_dropout(candle_nn::ops::softmax(&scores, D::Minus1)?, top)?;
             top += context.queries;
             weights.matmul(&split(&context.values, self.key_heads)?)?.transpose(0, 1)?.flatten(1, 2)

@@ -1,7 +1,9 @@
 //! `train` and `run:`, on tiny models that need no download.
 
+mod arithmetic;
 mod encoders;
 mod faults;
+mod genbert;
 mod models;
 mod resume;
 
@@ -43,6 +45,8 @@ const NUMNET: &str = "kind = 'numnet'\nvectors = { encoder = 'bert' }\nwidth = 1
 const NUMNET_PLUS: &str = "kind = 'numnet-plus'\nencoder = 'bert'\ngru = true";
 const BLIND: &str = "kind = 'numnet-plus'\nencoder = 'bert'\ngru = false\nblind = true\nrules = { word_match = true, taught_sums = true }";
 
+const GENBERT: &str = "kind = 'genbert'\nencoder = 'bert'";
+
 /// `training` and `optimizer` are the lines of those tables.
 fn config(model: &str, training: &str, optimizer: &str) -> String {
     format!(
@@ -67,7 +71,14 @@ fn workshop() -> Sandbox {
     };
     sandbox.write("glove.txt", words.iter().enumerate().map(line).collect::<String>());
     sandbox.write("data.json", &data);
-    let marks = "[PAD] [UNK] [CLS] [SEP] [MASK] . , ? % 37".split(' ');
+    let marks = "[PAD] [UNK] [CLS] [SEP] [MASK] . , ? % 37 @ \\ ; - + e ##e 10 100 1000".split(' ');
+    let digits: Vec<_> =
+        (0..10).flat_map(|digit| [format!("{digit}"), format!("##{digit}")]).collect();
+    let marks = marks
+        .chain(digits.iter().map(String::as_str))
+        .filter(|mark| !words.contains(mark))
+        .collect::<Vec<_>>()
+        .into_iter();
     write_bert(&sandbox, &marks.chain(words).collect::<Vec<_>>());
     sandbox
 }

@@ -1,9 +1,9 @@
 use serde_json::json;
 
-use super::{BLIND, NAQANET, NUMNET, NUMNET_PLUS, config, workshop};
+use super::{BLIND, GENBERT, NAQANET, NUMNET, NUMNET_PLUS, config, workshop};
 use crate::support::Sandbox;
 
-const ALL: [&str; 4] = [NAQANET, NUMNET, NUMNET_PLUS, BLIND];
+const ALL: [&str; 5] = [NAQANET, NUMNET, NUMNET_PLUS, BLIND, GENBERT];
 
 /// Trains until the questions are known, and checks all but those that the model cannot express.
 #[track_caller]
@@ -62,8 +62,14 @@ fn the_blind_model_keeps_what_it_has_learned_at_any_length_of_number() {
 #[test]
 fn every_weight_gets_a_gradient_unless_it_is_frozen() {
     let frozen = format!("{NUMNET_PLUS}\nfreeze_words = true");
-    let words =
-        ["word_vectors", "word_vectors", "", "", "pretrained.embeddings.word_embeddings.weight"];
+    let words = [
+        "word_vectors",
+        "word_vectors",
+        "",
+        "",
+        "",
+        "pretrained.embeddings.word_embeddings.weight",
+    ];
     for (model, frozen) in ALL.into_iter().chain([frozen.as_str()]).zip(words) {
         let sandbox = workshop();
         // With no decay, only a gradient lets the rate make a difference.

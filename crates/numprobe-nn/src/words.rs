@@ -1,6 +1,10 @@
-//! Cuts a text into words and marks of punctuation, each with its place.
+//! Cuts a text into words and marks of punctuation, each with its place, and finds answers in them.
 
 use std::ops::Range;
+
+/// The two sides of a question, wherever an array has one value for each.
+pub(crate) const PASSAGE: usize = 0;
+pub(crate) const QUESTION: usize = 1;
 
 /// Words are split here too, and the mark is kept: *45-yard*, *1990–95*.
 const DIVIDERS: [char; 4] = ['-', '–', '—', '~'];
@@ -21,10 +25,61 @@ impl Word {
         Self { text: text[span.clone()].to_lowercase(), span, spaced }
     }
 
-    /// Whether the DROP metric would keep it.
-    pub(crate) fn has_content(&self) -> bool {
-        self.text.contains(char::is_alphanumeric) && !["a", "an", "the"].contains(&&*self.text)
+    /// Stands for a text without words, since no sequence may be empty.
+    pub(crate) fn stop() -> Self {
+        Self { span: 0..0, text: ".".to_owned(), spaced: true }
     }
+
+    pub(crate) fn has_content(&self) -> bool {
+        is_content(&self.text)
+    }
+}
+
+/// From one word to another, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub(crate) side: usize,
+    pub(crate) first: usize,
+    pub(crate) last: usize,
+}
+
+impl Span {
+    /// As it was written. `words` are those of its side.
+    pub(crate) fn text(self, words: &[Word], texts: [&str; 2]) -> String {
+        texts[self.side][words[self.first].span.start..words[self.last].span.end].to_owned()
+    }
+}
+
+/// Where `text` stands among the `words` of a side. Articles and punctuation are skipped in both,
+/// as the metric does.
+pub(crate) fn occurrences(words: &[Word], side: usize, text: &str) -> Vec<Span> {
+    let mut wanted = split(text, 0..text.len());
+    wanted.retain(Word::has_content);
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    // A hidden number such as "twenty-one" is one word here, and two in `text`.
+    let parts = words.iter().enumerate().flat_map(|(at, word)| {
+        word.text.split([' ', '-']).filter(|part| is_content(part)).map(move |part| (at, part))
+    });
+    let parts: Vec<_> = parts.collect();
+    let found = parts.windows(wanted.len()).filter(|window| {
+        window.iter().zip(&wanted).all(|((_, part), wanted)| *part == wanted.text)
+    });
+    found
+        .map(|window| Span { side, first: window[0].0, last: window[window.len() - 1].0 })
+        .collect()
+}
+
+/// Whether the DROP metric would keep a word.
+fn is_content(word: &str) -> bool {
+    word.contains(char::is_alphanumeric) && !["a", "an", "the"].contains(&word)
+}
+
+pub(crate) fn split_or_stop(text: &str) -> Vec<Word> {
+    Some(split(text, 0..text.len()))
+        .filter(|words| !words.is_empty())
+        .unwrap_or_else(|| vec![Word::stop()])
 }
 
 /// The words of `text[within]`.

@@ -1,0 +1,79 @@
+use serde_json::json;
+
+use super::{GENBERT, NAQANET, config, workshop};
+
+const LEARN: [&str; 2] = ["steps = 300\ndropout = 0.0", "rate = 5e-3"];
+
+#[test]
+fn it_learns_to_point_and_to_write_and_its_replies_come_back_in_plain_digits() {
+    for form in ["original", "10-based", "e-digit"] {
+        let sandbox = workshop();
+        // Pointing at any one of several spans would count as right, so these are not in the text.
+        sandbox.write(
+            "data.json",
+            sandbox.read("data.json").replace(r#"["Dan","Eva"]"#, r#"["Ada","Cora"]"#),
+        );
+        sandbox.train(&config(&format!("{GENBERT}\nform = '{form}'"), LEARN[0], LEARN[1]), "run");
+        let predictions = sandbox.run(&["predict", "data.json", "--model", "run:run"]).json();
+        assert_eq!(
+            [&predictions["difference"], &predictions["spans"]],
+            [&json!("25"), &json!(["ada", "cora"])],
+            "{form}"
+        );
+        sandbox.write("predictions.json", predictions.to_string());
+        let score = sandbox.run(&["score", "data.json", "predictions.json", "--json"]).json();
+        assert_eq!(score["em"], 100.0, "{form}: {predictions}");
+
+        let probe = ["probe", "data.json", "--model", "run:run", "--perturb", "add:1", "--json"];
+        let row = &sandbox.run(&probe).json()["rows"][0];
+        assert_eq!([&row["form"], &row["all"]["before"]["exact"]], [&json!(form), &json!(100.0)]);
+    }
+}
+
+#[test]
+fn the_limits_follow_the_form_and_what_is_still_cut_is_counted() {
+    let sandbox = workshop();
+    let line = |digits| json!({"passage": "Ada sold hens.", "question": format!("{digits}?"), "answer": "7".repeat(digits)});
+    sandbox.write("data.json", [7, 10, 30].map(|digits| line(digits).to_string()).join("\n"));
+    for form in ["original", "e-digit"] {
+        sandbox
+            .write("train.toml", config(&format!("{GENBERT}\nform = '{form}'"), "steps = 1", ""));
+        sandbox
+            .run(&["train", "train.toml", "--out", form])
+            .fails(0, &["3 of 3 questions, and 1 of those are cut"]);
+    }
+}
+
+#[test]
+fn one_stage_starts_from_another_that_mixed_generated_data_with_plain_text() {
+    let sandbox = workshop();
+    sandbox.write("text.txt", "Ada sold hens and Bert sold ducks at the fair.\n".repeat(9));
+    let sets = "nd = { digits = 1 }\ncount = 12\nbatch = 4\n[[data]]\ntd = {}\ncount = 4\nbatch = 2\n\
+                [[data]]\ntext = 'text.txt'\nweight = 0.5\nbatch = 2";
+    let stage = |model: &str| {
+        config(model, "steps = 40", LEARN[1]).replace("source = 'data.json'\nbatch = 9", sets)
+    };
+    sandbox.train(&stage(&format!("{GENBERT}\nshift = true\ntokens = 64")), "first");
+    let losses: Vec<_> =
+        sandbox.metrics("first").iter().map(|line| line["loss"].as_f64().unwrap()).collect();
+    assert!(
+        losses[30..].iter().sum::<f64>() < 0.8 * losses[..10].iter().sum::<f64>(),
+        "{losses:?}"
+    );
+
+    let next = config(&format!("{GENBERT}\nform = 'digit'"), "steps = 1", "rate = 1e-30");
+    sandbox.train(&format!("from = 'first'\n{next}"), "second");
+    assert!(
+        sandbox.tensors("first/model.safetensors")["switch.weight"]
+            == sandbox.tensors("second/model.safetensors")["switch.weight"]
+    );
+
+    sandbox.write("train.toml", next);
+    sandbox.run(&["train", "train.toml", "--out", "second"]).fails(1, &["`from` differs"]);
+
+    sandbox.write("train.toml", stage(NAQANET));
+    sandbox.run(&["train", "train.toml", "--out", "third"]).fails(1, &["text.txt: only genbert"]);
+    sandbox
+        .run(&["train", "train.toml", "--out", "third", "--from", "first"])
+        .fails(1, &["first: it holds another kind"]);
+}
