@@ -20,6 +20,9 @@ use crate::pass::Pass;
 use crate::trained::{Prepared, Start};
 use crate::weights::{PRETRAINED, Weights};
 
+/// Each sequence's last layer, row after row.
+type States = Vec<Vec<f32>>;
+
 /// Sequences are lists of token ids, all in the first segment.
 pub struct BareEncoder {
     config: bert::Config,
@@ -63,8 +66,8 @@ impl BareEncoder {
         Ok(Self { config, state: state.map_err(Error::new)?, precision, steps: 0 })
     }
 
-    /// A function from a batch to each sequence's last layer, row after row.
-    pub fn inference(&self) -> Result<impl Fn(&[Vec<u32>]) -> Result<Vec<Vec<f32>>> + use<>> {
+    /// A function that encodes a batch.
+    pub fn inference(&self) -> Result<impl Fn(&[Vec<u32>]) -> Result<States> + use<>> {
         let mode = Mode { precision: self.precision, training: false };
         let weights = Weights::of(self.state.answering(), &Device::Cpu, mode);
         let (encoder, _) = load(&self.config, &weights).map_err(Error::new)?;

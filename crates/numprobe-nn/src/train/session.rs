@@ -112,7 +112,9 @@ impl<M: Model> Run<'_, '_, M> {
             let measuring = started.elapsed();
             self.session.stamp.step = step;
             let is_due = |every: usize| step > done && step % every == 0;
-            if (is_due(evaluate_every) || step == steps) && self.evaluate()? || step == steps {
+            let is_last = step == steps;
+            let is_impatient = (is_last || is_due(evaluate_every)) && self.evaluate()?;
+            if is_last || is_impatient {
                 break;
             }
             if is_due(training.save_every.get()) {

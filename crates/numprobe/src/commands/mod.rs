@@ -87,7 +87,7 @@ enum Command {
     #[cfg(not(feature = "nn"))]
     Train {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true, hide = true)]
-        ignored: Vec<String>,
+        _arguments: Vec<String>,
     },
     Generate(generate::Args),
 }
