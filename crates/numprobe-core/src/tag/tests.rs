@@ -75,8 +75,8 @@ fn tells_a_year_from_an_amount() {
         ("It had a population of 1987 in 2010.", "C1987 D2010"),
         ("He spent 1741 and 1742 abroad, per 1750 census rolls.", "D1741 D1742 D1750"),
         ("She won 1462 of 3150 races, and he 640 out of 1988.", "C1462 C3150 C640 C1988"),
-        ("The crew rowed 5200 miles in 1630 strokes", "Q5200 C1630"),
-        ("ropes between 1950 and 4400 feet, a 1377 and a 820-foot one", "Q1950 Q4400 Q1377 Q820"),
+        ("The crew rowed 5200 miles in 1600 strokes", "Q5200 C1600"),
+        ("ropes between 1950 and 4400 feet, a 1377 and a 820-foot cord", "Q1950 Q4400 Q1377 Q820"),
         ("In 1912 of 300 ships, from 1990 to 45 miles", "D1912 C300 D1990 Q45"),
     ]);
 }
