@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 
 def signed(value: float) -> str:
-    return f"{value:+.1f}".replace("-", "−")
+    return f"{value:+.1f}".replace("-", "−") if round(value, 1) else "0.0"
 
 
 def change(comparison: Row) -> str:
