@@ -3,22 +3,8 @@
 use std::borrow::Cow;
 
 use super::{Answer, AnswerType, DecimalMark};
+use crate::calendar::MONTHS;
 use crate::unicode::ascii_digit;
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 /// Separators of thousands that mean nothing else: apostrophes, and spaces that do not break.
 const THIN_SEPARATORS: [char; 5] = ['\'', '’', '\u{a0}', '\u{202f}', '\u{2009}'];
@@ -87,7 +73,8 @@ pub(super) fn number_or_spans(spans: Vec<String>, mark: DecimalMark) -> Answer {
 /// Whether `text` is a day, a month and a year in that order, with at least the month.
 pub(super) fn is_date(text: &str) -> bool {
     let Answer::Date { day, month, year } = date(text) else { return false };
-    MONTHS.contains(&month.to_lowercase().as_str()) && !(day.is_empty() && year.is_empty())
+    MONTHS.iter().any(|name| name.eq_ignore_ascii_case(&month))
+        && !(day.is_empty() && year.is_empty())
 }
 
 /// Splits a date whose parts were joined by spaces. Joining them again gives the same words.
