@@ -33,6 +33,13 @@ impl Word {
     pub(crate) fn has_content(&self) -> bool {
         is_content(&self.text)
     }
+
+    /// Its beginning, which other forms of the word mostly share.
+    pub(crate) fn stem(&self) -> &str {
+        const LETTERS: usize = 5;
+        let singular = self.text.strip_suffix('s').unwrap_or(&self.text);
+        singular.char_indices().nth(LETTERS).map_or(singular, |(end, _)| &singular[..end])
+    }
 }
 
 /// From one word to another, both included.

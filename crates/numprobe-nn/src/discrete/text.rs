@@ -180,14 +180,11 @@ enum Key<'a> {
 
 /// For each word that has content, what it is matched by: as a whole, and by its beginning.
 fn keys(side: &Side) -> Vec<Option<[Key<'_>; 2]>> {
-    const STEM_LETTERS: usize = 5;
     let keys = side.words.iter().enumerate().map(|(at, word)| {
         if let Some(number) = side.hidden(at) {
             return Some([Key::Hidden(&number.order), Key::Hidden(&number.order)]);
         }
-        let stem = word.text.strip_suffix('s').unwrap_or(&word.text);
-        let stem = stem.char_indices().nth(STEM_LETTERS).map_or(stem, |(end, _)| &stem[..end]);
-        word.has_content().then_some([Key::Whole(&word.text), Key::Stem(stem)])
+        word.has_content().then_some([Key::Whole(&word.text), Key::Stem(word.stem())])
     });
     keys.collect()
 }

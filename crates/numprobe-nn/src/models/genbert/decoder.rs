@@ -5,7 +5,7 @@ use candle_core::{Result, Tensor};
 use crate::layers::{Linear, split_queries, split_rows};
 use crate::likelihood::likeliest;
 use crate::models::bert::{self, Block, Encoder, Tokens};
-use crate::ops::{Attention, Context};
+use crate::ops::{Attention, Context, log_softmax};
 use crate::pass::Pass;
 use crate::weights::Weights;
 
@@ -13,10 +13,58 @@ use crate::weights::Weights;
 pub(super) struct Decoder(Vec<[Linear; 2]>);
 
 /// What one answer has come to.
+#[derive(Clone)]
 struct Row {
-    tokens: Vec<u32>,
+    written: Written,
     /// For each layer: the keys and values of the tokens so far, and those of the encoder's output.
     caches: Vec<(Option<Tensor>, Tensor)>,
+}
+
+#[derive(Clone)]
+pub(super) struct Written {
+    /// From the first token on, up to and including the last if that came within the limit.
+    pub(super) tokens: Vec<u32>,
+    pub(super) log_probability: f32,
+}
+
+pub(super) struct Search {
+    pub(super) start: u32,
+    pub(super) end: u32,
+    /// In tokens, with those two.
+    pub(super) limit: usize,
+    /// One is greedy.
+    pub(super) beams: usize,
+}
+
+impl Search {
+    fn has_ended(&self, row: &Row) -> bool {
+        row.written.tokens.last() == Some(&self.end)
+    }
+
+    /// The likeliest of the rows that have ended and of the others' continuations, best first.
+    /// `logits` has a row for each of those others.
+    fn advance(&self, beam: &[Row], logits: &mut impl Iterator<Item = Vec<f32>>) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for row in beam {
+            if self.has_ended(row) {
+                rows.push(row.clone());
+                continue;
+            }
+            let mut scores = logits.next().unwrap_or_default();
+            log_softmax(&mut scores);
+            for _ in 0..self.beams.min(scores.len()) {
+                let (token, mut next) = (likeliest(&scores), row.clone());
+                next.written.tokens.push(token as u32);
+                next.written.log_probability += std::mem::replace(&mut scores[token], f32::MIN);
+                rows.push(next);
+            }
+        }
+        rows.sort_by(|a, b| b.written.log_probability.total_cmp(&a.written.log_probability));
+        // A row only gets less likely, so none can overtake one that has ended.
+        let ended = rows.iter().position(|row| self.has_ended(row));
+        rows.truncate(ended.map_or(self.beams, |at| self.beams.min(at + 1)));
+        rows
+    }
 }
 
 impl Decoder {
@@ -64,40 +112,37 @@ impl Decoder {
         })
     }
 
-    /// Greedily, for each of the encoder's outputs: the tokens after `start`, up to and including
-    /// `end` if it comes within `limit`. `logits` reads the last layer.
+    /// The likeliest answer found for each of the encoder's outputs. `logits` reads the last layer.
     pub(super) fn generate(
         &self,
         encoder: &Encoder,
-        memories: &[Tensor],
-        ([start, end], limit): ([u32; 2], usize),
+        memories: &[&Tensor],
+        search: &Search,
         logits: impl Fn(&Tensor) -> Result<Tensor>,
-    ) -> Result<Vec<Vec<u32>>> {
-        let rows = memories.iter().map(|memory| {
+    ) -> Result<Vec<Written>> {
+        let beams = memories.iter().map(|memory| {
             let caches = self.0.iter().map(|[_, pairs]| Ok((None, pairs.forward(memory)?)));
-            Ok(Row { tokens: vec![start], caches: caches.collect::<Result<_>>()? })
+            let written = Written { tokens: vec![search.start], log_probability: 0.0 };
+            Ok(vec![Row { written, caches: caches.collect::<Result<_>>()? }])
         });
-        let mut rows = rows.collect::<Result<Vec<_>>>()?;
-        for _ in 1..limit {
+        let mut beams = beams.collect::<Result<Vec<_>>>()?;
+        for _ in 1..search.limit {
             let mut running: Vec<_> =
-                rows.iter_mut().filter(|row| row.tokens.last() != Some(&end)).collect();
+                beams.iter_mut().flatten().filter(|row| !search.has_ended(row)).collect();
             if running.is_empty() {
                 break;
             }
-            let logits = logits(&self.step(encoder, &mut running)?)?.to_vec2()?;
-            running
-                .iter_mut()
-                .zip(logits)
-                .for_each(|(row, logits)| row.tokens.push(likeliest(&logits) as u32));
+            let mut logits = logits(&self.step(encoder, &mut running)?)?.to_vec2()?.into_iter();
+            beams.iter_mut().for_each(|beam| *beam = search.advance(beam, &mut logits));
         }
-        Ok(rows.into_iter().map(|row| row.tokens[1..].to_vec()).collect())
+        Ok(beams.into_iter().map(|mut beam| beam.swap_remove(0).written).collect())
     }
 
     fn step(&self, encoder: &Encoder, rows: &mut [&mut Row]) -> Result<Tensor> {
         let (pass, attention, ones) = (Pass::answering(), &encoder.attention, vec![1; rows.len()]);
         let mut last = Tokens::default();
-        for row in &*rows {
-            last.push(&row.tokens[row.tokens.len() - 1..], row.tokens.len() - 1);
+        for tokens in rows.iter().map(|row| &row.written.tokens) {
+            last.push(&tokens[tokens.len() - 1..], tokens.len() - 1);
         }
         let mut x = encoder.embed(&last, None, &pass)?;
         for (layer, (block, [queries, _])) in encoder.blocks.iter().zip(&self.0).enumerate() {
@@ -124,5 +169,32 @@ impl Decoder {
             )?;
         }
         Ok(x)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_beam_finds_the_likelier_answer_behind_a_less_likely_first_token() {
+        // Token 0 ends. Most answers begin with 1, but no single one of them is as likely as 2.
+        let next = |row: &Row| match row.written.tokens[1..] {
+            [] => [0.0, 0.6, 0.4],
+            [1] => [0.4, 0.3, 0.3],
+            _ => [1.0, 0.0, 0.0],
+        };
+        for (beams, tokens, probability) in [(1, [9, 1, 0], 0.24), (2, [9, 2, 0], 0.4)] {
+            let search = Search { start: 9, end: 0, limit: 9, beams };
+            let written = Written { tokens: vec![9], log_probability: 0.0 };
+            let mut beam = vec![Row { written, caches: Vec::new() }];
+            while !beam.iter().all(|row| search.has_ended(row)) {
+                let running = beam.iter().filter(|row| !search.has_ended(row));
+                let logits = running.map(|row| next(row).map(|p: f32| (p + 1e-9).ln()).to_vec());
+                beam = search.advance(&beam, &mut logits.collect::<Vec<_>>().into_iter());
+            }
+            assert_eq!(beam[0].written.tokens, tokens);
+            assert!((beam[0].written.log_probability.exp() - probability).abs() < 1e-4);
+        }
     }
 }

@@ -35,8 +35,9 @@ pub(super) fn loss(
     }
     let (places, words): (Vec<_>, Vec<_>) = hidden.into_iter().unzip();
     let mut all = Distributions::default();
-    let head = all
-        .add_rows(&network.vocabulary.forward(&rows(&network.encode(&tokens, pass)?, &places)?)?)?;
+    let head = all.add_rows(
+        &network.vocabulary.forward(&rows(&network.encode(&tokens, &[], pass)?, &places)?)?,
+    )?;
     let right =
         words.into_iter().enumerate().map(|(at, word)| vec![vec![all.choice(head, at, word)]]);
     all.loss(&right.collect::<Vec<_>>())? * (sequences.len() as f64 / places.len() as f64)

@@ -1,12 +1,16 @@
 //! GenBERT (Geva et al. 2020, arXiv:2004.04487): one BERT as both encoder and decoder, which either
 //! writes its answer or points at it.
 
+mod answer;
 mod decoder;
 mod masked;
+mod matches;
 mod network;
+mod pointer;
 mod spans;
 mod text;
 
+use std::num::{NonZeroU8, NonZeroUsize};
 use std::ops::Range;
 
 use candle_core::{Result, Tensor};
@@ -20,7 +24,7 @@ use self::network::{EXTRACT, GENERATE, LAPS, Network};
 use self::text::Speller;
 use super::bert::{self, Tokens};
 use super::require;
-use crate::likelihood::{Distributions, best_span, likeliest};
+use crate::likelihood::Distributions;
 use crate::pass::Pass;
 use crate::pieces::Pieces;
 use crate::trained::{Model, Prepared};
@@ -45,6 +49,13 @@ pub(crate) struct Settings {
     freeze_words: bool,
     /// Where inputs are cut in training, before a form's markers double it.
     tokens: Option<usize>,
+    /// Whether each word is told if it occurs on the other side.
+    #[serde(default)]
+    word_match: bool,
+    /// In words. With it, a span's start and end are chosen together.
+    longest_span: Option<NonZeroUsize>,
+    /// With it, the answer is the likelier of the best span and the best that so many beams write.
+    beams: Option<NonZeroU8>,
 }
 
 pub(crate) struct GenBert {
@@ -71,11 +82,16 @@ pub(crate) struct Question {
     spans: Vec<Span>,
 }
 
-/// Where the switch has sent a question.
-enum Begun {
-    Replied(Reply),
-    /// With the encoder's output.
-    ToWrite(Tensor),
+impl Question {
+    /// For each of the `ids`, its word's kind of match.
+    fn matches(&self) -> Vec<u32> {
+        let mut all = vec![0; self.ids.len()];
+        let kinds = matches::kinds(&self.words).into_iter().flatten();
+        for (rows, kind) in self.rows.iter().flatten().zip(kinds) {
+            all[rows.start as usize..rows.end as usize].fill(kind);
+        }
+        all
+    }
 }
 
 impl Prepared for Example {
@@ -176,7 +192,7 @@ impl GenBert {
             inputs.push(&question.ids, if self.settings.shift { pass.below(room + 1) } else { 0 });
             answers.push(&question.answer[..question.answer.len() - 1], 0);
         }
-        let encoded = network.encode(&inputs, pass)?;
+        let encoded = network.encode(&inputs, questions, pass)?;
         let heads = network.span_heads(&encoded, questions, &mut all, pass)?;
         let decoded = network.decoder.forward(
             &network.encoder,
@@ -186,60 +202,27 @@ impl GenBert {
         )?;
         let words =
             all.add_rows(&network.vocabulary.forward(&network.decoded.forward(&decoded)?)?)?;
-        let candidates =
-            questions.iter().zip(crate::ops::ranges(&answers.lengths)).enumerate().map(
-                |(at, (question, rows))| {
-                    let written = rows
-                        .zip(&question.answer[1..])
-                        .map(|(row, &id)| all.choice(words, row, id as usize));
-                    let extracted = question.spans.iter().map(|&Span { side, first, last }| {
-                        let choices = [
-                            (heads.switch, EXTRACT),
-                            (heads.side, side),
-                            (heads.edges[side][0], first),
-                            (heads.edges[side][1], last),
-                        ];
-                        choices.map(|(head, option)| all.choice(head, at, option)).to_vec()
-                    });
-                    extracted
-                        .chain([written.chain([all.choice(heads.switch, at, GENERATE)]).collect()])
-                        .collect()
-                },
-            );
+        let candidates = questions
+            .iter()
+            .zip(crate::ops::ranges(&answers.lengths))
+            .enumerate()
+            .map(|(at, (question, rows))| {
+                let written = rows
+                    .zip(&question.answer[1..])
+                    .map(|(row, &id)| all.choice(words, row, id as usize));
+                let extracted = question.spans.iter().filter_map(|&Span { side, first, last }| {
+                    let mut choices = heads.spans[side].choices(&all, at, (first, last))?;
+                    choices.extend([
+                        all.choice(heads.switch, at, EXTRACT),
+                        all.choice(heads.side, at, side),
+                    ]);
+                    Some(choices)
+                });
+                extracted
+                    .chain([written.chain([all.choice(heads.switch, at, GENERATE)]).collect()])
+                    .collect()
+            });
         all.loss(&candidates.collect::<Vec<_>>())
-    }
-
-    fn extract(&self, network: &Network, question: &Question, texts: [&str; 2]) -> Result<Begun> {
-        let (mut input, mut all, pass) =
-            (Tokens::default(), Distributions::default(), Pass::answering());
-        input.push(&question.ids, 0);
-        let encoded = network.encode(&input, &pass)?;
-        let heads = network.span_heads(&encoded, &[question], &mut all, &pass)?;
-        if !all.are_finite() {
-            return Ok(Begun::Replied(crate::not_finite()));
-        }
-        if likeliest(all.log_probabilities(heads.switch, 0)) == GENERATE {
-            return Ok(Begun::ToWrite(encoded));
-        }
-        let side = likeliest(all.log_probabilities(heads.side, 0));
-        let [starts, ends] = heads.edges[side].map(|head| all.log_probabilities(head, 0));
-        let (first, last) = best_span(starts, ends);
-        Ok(Begun::Replied(Reply::Answer(vec![
-            Span { side, first, last }.text(&question.words[side], texts),
-        ])))
-    }
-
-    fn written(&self, ids: &[u32]) -> Reply {
-        match ids.strip_suffix(&[self.speller.end]) {
-            Some(ids) => Reply::Answer(
-                self.speller
-                    .join(ids)
-                    .split(SEPARATOR)
-                    .map(|span| span.trim().to_owned())
-                    .collect(),
-            ),
-            None => Reply::CutOff(self.speller.join(ids)),
-        }
     }
 }
 
@@ -265,7 +248,7 @@ impl Model for GenBert {
     const ANSWERED_AT_ONCE: usize = 16;
 
     fn network(&self, weights: &Weights) -> Result<Network> {
-        Network::load(weights, &self.encoder)
+        Network::load(weights, &self.encoder, &self.settings)
     }
 
     fn is_frozen(&self, name: &str) -> bool {
@@ -310,24 +293,6 @@ impl Model for GenBert {
         examples: &[&Example],
         texts: &[[&str; 2]],
     ) -> Result<Vec<Reply>> {
-        let begun = questions_among(examples)
-            .into_iter()
-            .zip(texts)
-            .map(|(question, texts)| self.extract(network, question, *texts));
-        let begun = begun.collect::<Result<Vec<_>>>()?;
-        let memories = begun.iter().filter_map(|begun| match begun {
-            Begun::ToWrite(encoded) => Some(encoded.clone()),
-            Begun::Replied(_) => None,
-        });
-        let memories: Vec<_> = memories.collect();
-        let logits = |x: &Tensor| network.vocabulary.forward(&network.decoded.forward(x)?);
-        let bounds = ([self.speller.start, self.speller.end], self.answer_limit());
-        let mut written =
-            network.decoder.generate(&network.encoder, &memories, bounds, logits)?.into_iter();
-        let replies = begun.into_iter().map(|begun| match begun {
-            Begun::Replied(reply) => reply,
-            Begun::ToWrite(_) => self.written(&written.next().unwrap_or_default()),
-        });
-        Ok(replies.collect())
+        self.replies(network, &questions_among(examples), texts)
     }
 }

@@ -1,9 +1,12 @@
 //! GenBERT's layers around the tied BERT.
 
+use std::num::NonZeroUsize;
+
 use candle_core::{Result, Tensor};
 
-use super::Question;
 use super::decoder::Decoder;
+use super::pointer::Pointer;
+use super::{Question, Settings, matches};
 use crate::layers::{Embedding, Linear, Norm, Perceptron, owners, pool, rows};
 use crate::likelihood::{Distributions, Head};
 use crate::models::bert::{self, Encoder, Tokens};
@@ -38,6 +41,7 @@ pub(crate) struct Network {
     pub(super) encoder: Encoder,
     laps: Embedding,
     lap_length: usize,
+    matches: Option<Embedding>,
     encoded: Transform,
     pub(super) decoder: Decoder,
     pub(super) decoded: Transform,
@@ -49,26 +53,33 @@ pub(crate) struct Network {
     /// For the start and the end.
     passage: [Linear; 2],
     question: [Perceptron; 2],
+    longest_span: Option<NonZeroUsize>,
 }
 
-/// For each question of a batch: the switch, the side, and each side's start and end.
+/// For each question of a batch: the switch, the side, and each side's span.
 pub(super) struct SpanHeads {
     pub(super) switch: Head,
     pub(super) side: Head,
-    pub(super) edges: [[Head; 2]; 2],
+    pub(super) spans: [Pointer; 2],
 }
 
 impl Network {
-    pub(super) fn load(weights: &Weights, config: &bert::Config) -> Result<Self> {
+    pub(super) fn load(
+        weights: &Weights,
+        config: &bert::Config,
+        settings: &Settings,
+    ) -> Result<Self> {
         let (pretrained, width) = (weights.pp(PRETRAINED), config.width());
         let words = pretrained.get((config.vocabulary(), width), bert::WORDS)?;
         let scorer = |name| Linear::load(weights, width, &[(name, 1)], false);
         let beside =
             |name, outputs| Perceptron::relu(&weights.pp(name), [2 * width, width, outputs]);
+        let matches = || Embedding::load(&weights.pp("matches"), matches::KINDS, width);
         Ok(Self {
             encoder: Encoder::load(&pretrained, config)?,
             laps: Embedding::load(&weights.pp("laps"), LAPS, width)?,
             lap_length: config.token_limit(),
+            matches: settings.word_match.then(matches).transpose()?,
             encoded: Transform::load(&weights.pp("encoded"), width)?,
             decoder: Decoder::load(&pretrained, config)?,
             decoded: Transform::load(&weights.pp("decoded"), width)?,
@@ -79,14 +90,24 @@ impl Network {
             side: beside("side", 2)?,
             passage: [scorer("passage_start")?, scorer("passage_end")?],
             question: [beside("question_start", 1)?, beside("question_end", 1)?],
+            longest_span: settings.longest_span,
         })
     }
 
-    pub(super) fn encode(&self, tokens: &Tokens, pass: &Pass) -> Result<Tensor> {
-        let laps = self
-            .laps
-            .forward(tokens.positions().map(|position| (position / self.lap_length) as u32))?;
-        self.encoded.forward(&self.encoder.layers(tokens, Some(&laps), 1, pass)?.remove(0))
+    /// The `tokens` are those of the `questions`, or of plain text if there are none.
+    pub(super) fn encode(
+        &self,
+        tokens: &Tokens,
+        questions: &[&Question],
+        pass: &Pass,
+    ) -> Result<Tensor> {
+        let laps = tokens.positions().map(|position| (position / self.lap_length) as u32);
+        let mut added = self.laps.forward(laps)?;
+        if let Some(matches) = self.matches.as_ref().filter(|_| !questions.is_empty()) {
+            added = (added
+                + matches.forward(questions.iter().flat_map(|question| question.matches()))?)?;
+        }
+        self.encoded.forward(&self.encoder.layers(tokens, Some(&added), 1, pass)?.remove(0))
     }
 
     pub(super) fn span_heads(
@@ -113,19 +134,20 @@ impl Network {
         };
         let summaries = [summary(PASSAGE)?, summary(QUESTION)?];
         let passages = rows(&summaries[PASSAGE], &owners(&counts[QUESTION]))?;
-        let mut edge = |side: usize, edge: usize| {
+        let scores = |side: usize, edge: usize| {
             let x = &pieces[side][edge];
-            let logits = match side {
-                PASSAGE => self.passage[edge].forward(x)?,
-                _ => self.question[edge].forward(&Tensor::cat(&[x, &passages], 1)?, pass)?,
-            };
-            all.add(&logits, &counts[side])
+            match side {
+                PASSAGE => self.passage[edge].forward(x),
+                _ => self.question[edge].forward(&Tensor::cat(&[x, &passages], 1)?, pass),
+            }
+        };
+        let mut pointer = |side: usize| {
+            let texts: Vec<_> =
+                questions.iter().map(|question| &question.words[side][..]).collect();
+            Pointer::new(&[scores(side, 0)?, scores(side, 1)?], &texts, self.longest_span, all)
         };
         Ok(SpanHeads {
-            edges: [
-                [edge(PASSAGE, 0)?, edge(PASSAGE, 1)?],
-                [edge(QUESTION, 0)?, edge(QUESTION, 1)?],
-            ],
+            spans: [pointer(PASSAGE)?, pointer(QUESTION)?],
             switch: all.add_rows(&self.switch.forward(&rows(encoded, &tops)?)?)?,
             side: all.add_rows(&self.side.forward(&Tensor::cat(&summaries, 1)?, pass)?)?,
         })

@@ -92,6 +92,11 @@ impl Speller {
     }
 }
 
+/// Whether a word is a number, or in some form a part of one.
+pub(super) fn is_numeric(word: &Word) -> bool {
+    word.text.starts_with(|c: char| c.is_ascii_digit()) || word.text == "e"
+}
+
 /// Word pieces do not tell where a mark had no space beside it.
 fn close_gaps(text: &str, form: Form) -> String {
     let words: Vec<_> = text.split(' ').collect();

@@ -6,14 +6,19 @@ const LEARN: [&str; 2] = ["steps = 300\ndropout = 0.0", "rate = 5e-3"];
 
 #[test]
 fn it_learns_to_point_and_to_write_and_its_replies_come_back_in_plain_digits() {
-    for form in ["original", "10-based", "e-digit"] {
+    let helped = "word_match = true\nlongest_span = 2\nbeams = 3";
+    for (form, options) in [("original", ""), ("10-based", ""), ("e-digit", ""), ("digit", helped)]
+    {
         let sandbox = workshop();
         // Pointing at any one of several spans would count as right, so these are not in the text.
         sandbox.write(
             "data.json",
             sandbox.read("data.json").replace(r#"["Dan","Eva"]"#, r#"["Ada","Cora"]"#),
         );
-        sandbox.train(&config(&format!("{GENBERT}\nform = '{form}'"), LEARN[0], LEARN[1]), "run");
+        sandbox.train(
+            &config(&format!("{GENBERT}\nform = '{form}'\n{options}"), LEARN[0], LEARN[1]),
+            "run",
+        );
         let predictions = sandbox.run(&["predict", "data.json", "--model", "run:run"]).json();
         assert_eq!(
             [&predictions["difference"], &predictions["spans"]],
