@@ -116,6 +116,8 @@ fn unit(scene: &Scene, question: &Question, slot: Slot) -> f64 {
         (Asked::Measure, Kind::Quantity) if is_measured(question.words) => 1.5,
         (Asked::Measure, Kind::Quantity) => 0.5,
         (Asked::Things, Kind::Quantity | Kind::Money) if is_measured(question.nouns) => 1.5,
+        // A unit of money may be one of weight too.
+        (Asked::Money, Kind::Quantity) if is_measured(question.nouns) => 1.5,
         (Asked::Things | Asked::Points | Asked::Money | Asked::Amount, Kind::Cardinal)
             if named(question.nouns) =>
         {

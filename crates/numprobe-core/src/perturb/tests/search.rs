@@ -219,6 +219,16 @@ fn an_implied_constant_is_not_taken_for_a_number_of_the_story() {
 }
 
 #[test]
+fn a_question_about_pounds_may_mean_weight() {
+    let flour = item(
+        "Uma has 24 pounds of flour and buys 13 pounds.",
+        "How many pounds has she now?",
+        "37",
+    );
+    assert_eq!(answer(&flour, "add:100").unwrap(), "237");
+}
+
+#[test]
 fn a_slip_of_operand_or_operator_is_refused() {
     for (question, gold) in [
         ("How many more figs than pears has she?", "65"),
