@@ -1,14 +1,24 @@
-"""Prints the tables of docs/results.md from the files that scripts/experiments wrote.
+"""Prints the tables of docs/results.md and docs/e-digit.md from the files that scripts/experiments wrote.
 
 python scripts/paper_tables.py
 """
 
 import json
+import statistics
 from pathlib import Path
 from typing import Any
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
-MODELS = {"naqanet": "NAQANet", "numnet": "NumNet", "numnet-plus": "NumNet+", "numnet-plus-blind": "Blind NumNet+"}
+FORMS = ["original", "digit", "10-based", "10e-based", "e-digit"]
+MODELS = {
+    "naqanet": "NAQANet",
+    "numnet": "NumNet",
+    "numnet-plus": "NumNet+",
+    "genbert-original": "GenBERT",
+    "numnet-plus-blind": "Blind NumNet+",
+}
+GENBERTS = {f"genbert-{form}": f"`{form}`" for form in FORMS}
+DECODERS = {f"arithmetic-{name}": name for name in [*FORMS[1:], "reversed", "coupled-absolute", "coupled"]}
 
 Row = dict[str, Any]
 
@@ -17,12 +27,16 @@ def signed(value: float) -> str:
     return f"{value:+.1f}".replace("-", "−") if round(value, 1) else "0.0"
 
 
-def change(comparison: Row) -> str:
-    return f"{signed(comparison['change'])} ({' to '.join(map(signed, comparison['interval']))})"
+def change(comparison: Row, key: str = "change") -> str:
+    return f"{signed(comparison[key])} ({' to '.join(map(signed, comparison['interval']))})"
 
 
 def before_and_after(comparison: Row, metric: str) -> str:
     return f"{comparison['before'][metric]:.1f} → {comparison['after'][metric]:.1f}"
+
+
+def em_and_f1(score: Row) -> str:
+    return f"{score['em']:.1f} / {score['f1']:.1f}"
 
 
 def table(title: str, lines: list[list[str]], head: list[str]) -> None:
@@ -31,8 +45,8 @@ def table(title: str, lines: list[list[str]], head: list[str]) -> None:
         print(f"| {' | '.join(cells)} |")
 
 
-def read(file: str) -> dict[str, Row]:
-    paths = {title: RESULTS / name / file for name, title in MODELS.items()}
+def read(titles: dict[str, str], file: str) -> dict[str, Row]:
+    paths = {title: RESULTS / name / file for name, title in titles.items()}
     return {title: json.loads(path.read_text()) for title, path in paths.items() if path.exists()}
 
 
@@ -41,29 +55,82 @@ def by_perturbation(runs: dict[str, Row]) -> list[tuple[str, tuple[Row, ...]]]:
     return [(f"`{rows[0]['perturbation']}`", rows) for rows in columns]
 
 
-def main() -> None:
-    paper, derived = read("results-paper-rule.json"), read("results.json")
-    plain = [run["original"][0]["all"] for run in paper.values()]
-    lines = [["Original", *(f"{score['em']:.1f} / {score['f1']:.1f}" for score in plain)]]
+def row_of(run: Row, perturbation: str) -> Row:
+    return next(row for row in run["rows"] if row["perturbation"] == perturbation)
+
+
+def table_1() -> None:
+    paper, derived = read(MODELS, "results-paper-rule.json"), read(MODELS, "results.json")
+    lines = [["Original", *(em_and_f1(run["original"][0]["all"]) for run in paper.values())]]
     for name, rows in by_perturbation(paper):
-        scores = [row["all"] for row in rows]
-        lines.append([name, *(f"{all['after']['em']:.1f} / {all['after']['f1']:.1f}; {change(all)}" for all in scores)])
+        lines.append([name, *(f"{em_and_f1(row['all']['after'])}; {change(row['all'])}" for row in rows)])
     table("The paper's rule: EM / F1; the change in exact", lines, ["", *paper])
 
-    lines = [
-        [name, f"{rows[0]['all']['count']:,}"]
-        + [f"{before_and_after(row['all'], 'f1')}; {change(row['all'])}" for row in rows]
-        for name, rows in by_perturbation(derived)
-    ]
-    table("Derived golds, all kept questions: F1; the change in exact", lines, ["", "Kept", *derived])
+    for items, metric, head in [("all", "f1", "Kept"), ("operands", "exact", "Questions")]:
+        lines = [
+            [name, f"{rows[0][items]['count']:,}"]
+            + [f"{before_and_after(row[items], metric)}; {change(row[items])}" for row in rows]
+            for name, rows in by_perturbation(derived)
+        ]
+        table(f"Derived golds, {items}: {metric}; the change in exact", lines, ["", head, *derived])
 
+
+def forms_with_derived_golds() -> None:
+    runs, types = read(GENBERTS, "results.json"), ["number", "date", "others"]
+    lines = []
+    for title, run in runs.items():
+        plain, moved = run["original"][0], row_of(run, "factor:100")
+        lines.append([title, "original", *(em_and_f1(of) for of in [*map(plain["by_type"].get, types), plain["all"]])])
+        after = [of["after"] for of in [*map(moved["by_type"].get, types), moved["all"]]]
+        lines.append(["", "`factor:100`", *map(em_and_f1, after)])
+    table("Decoded, derived golds: EM / F1", lines, ["Form", "Data", *map(str.title, types), "All"])
+
+    perturbations = ["factor:100", "digits:+2"]
+    moved_rows = {title: [row_of(run, name)["operands"] for name in perturbations] for title, run in runs.items()}
     lines = [
-        [name, f"{rows[0]['operands']['count']:,}"]
-        + [f"{before_and_after(row['operands'], 'exact')}; {change(row['operands'])}" for row in rows]
-        for name, rows in by_perturbation(derived)
+        [title, *(f"{before_and_after(row, 'exact')}; {change(row)}" for row in rows)]
+        for title, rows in moved_rows.items()
     ]
-    table("Derived golds, operands moved: exact; its change", lines, ["", "Questions", *derived])
+    table("Operands moved: exact; its change", lines, ["Form", *(f"`{name}`" for name in perturbations)])
+
+
+def forms_compared() -> None:
+    compared = json.loads((RESULTS / "genbert-forms.json").read_text())
+    for items in ["all", "number"]:
+        lines = [
+            [f"`{form}`", *(em_and_f1(scoring[items]) for data in run.values() for scoring in data.values())]
+            for form, run in compared["paper_rule"].items()
+        ]
+        head = [f"{data}, {scoring}" for data, of in compared["paper_rule"]["original"].items() for scoring in of]
+        table(f"The paper's rule, {items}: EM / F1", lines, ["Form", *head])
+
+    figures = ["original", "factor:100 after", "factor:100 change", "digits:+2 after", "digits:+2 change"]
+    lines = [
+        [f"`{pair['form']}` − `{pair['less']}`", *(change(pair[name], "difference") for name in figures)]
+        for pair in compared["differences"]
+    ]
+    table("Differences between forms, in exact", lines, ["", *figures])
+
+
+def lengths() -> None:
+    def over_seeds(test: Row | None) -> str:
+        if test is None:
+            return ""
+        mean, least, most = statistics.fmean(test["exact"]), min(test["exact"]), max(test["exact"])
+        return f"{mean:.1f}" if least == most else f"{mean:.1f} ({least:.1f}–{most:.1f})"
+
+    shown = ["6", "7", "10", "28"]
+    lines = [
+        [f"`{title}`", *map(over_seeds, [run["in_range"], run["factor:100"], *map(run["by_digits"].get, shown)])]
+        for title, run in read(DECODERS, "results.json").items()
+    ]
+    head = ["", "In range", "Both × 100", *(f"{length} digits" for length in shown)]
+    table("Sums: exact, as the mean over seeds and their range", lines, head)
 
 
 if __name__ == "__main__":
-    main()
+    table_1()
+    if read(GENBERTS, "results.json"):
+        forms_with_derived_golds()
+        forms_compared()
+    lengths()
