@@ -53,13 +53,14 @@ class Handler(BaseHTTPRequestHandler):
             return
         self.server.arrivals.append(time.monotonic())
         time.sleep(self.server.delay)
-        prompt = body["messages"][-1]["content"]
+        prompt = body.get("prompt") or body["messages"][-1]["content"]
         self.server.prompts.append(prompt)
         text = answer(prompt)
         for stop in body.get("stop", []):
             text = text.split(stop)[0]
         self.server.slots.release()
-        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+        reply = {"text": text} if "prompt" in body else {"message": {"role": "assistant", "content": text}}
+        choice = {"index": 0, **reply, "finish_reason": "stop"}
         self.respond(200, {"id": "0", "object": "chat.completion", "created": 0, "model": "mock", "choices": [choice]})
 
     def respond(self, status: int, body: dict[str, Any]) -> None:

@@ -1,9 +1,12 @@
 //! What numprobe needs of a model.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::hash::short_id;
+use crate::{Error, Result};
 
 /// One question as a model sees it. It holds no gold answer.
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +40,22 @@ pub enum Reply {
     Failed(String),
 }
 
+/// Ends a probe from another thread, with the replies so far kept. Its clones are the same signal.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    /// The probe returns an error at its next reply, or sooner if it waits for a server or a program.
+    pub fn stop(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Not a method, since those of [`Stop`] are part of the supported API.
+pub fn go_on(stop: &Stop) -> Result<()> {
+    if stop.0.load(Ordering::Relaxed) { Err(Error::new("the probe was stopped")) } else { Ok(()) }
+}
+
 /// A model that can be probed.
 pub trait Answerer {
     /// Calls `deliver` once for each request, with its index, in any order and as soon as its
@@ -49,7 +68,6 @@ pub trait Answerer {
 
     /// Answers every request of a job, batch by batch, delivering replies by request id. Only a
     /// model that must read past the end of a batch before it answers needs its own.
-    #[doc(hidden)]
     fn answer_batches(
         &mut self,
         batches: &mut dyn Iterator<Item = Result<Vec<Request>>>,
@@ -61,4 +79,7 @@ pub trait Answerer {
         }
         Ok(())
     }
+
+    /// For a model that may wait long between two replies.
+    fn heed(&mut self, _stop: Stop) {}
 }

@@ -20,3 +20,10 @@ impl Error {
         Self { message: format!("{place}: {}", self.message) }
     }
 }
+
+/// For anything stored whose version is not the `known` one.
+pub fn unknown_format(found: impl Display, known: impl Display) -> Error {
+    Error::new(format_args!(
+        "it has format {found}, and this numprobe reads format {known}: a newer one may read it"
+    ))
+}

@@ -18,4 +18,4 @@ pub mod synth;
 pub mod tag;
 mod unicode;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, unknown_format};

@@ -25,7 +25,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::Error;
 
 /// A longer run of digits is plain text.
-pub const MAX_DIGITS: usize = 1000;
+pub(crate) const MAX_DIGITS: usize = 1000;
 
 /// The places to which `Display` writes a number whose decimals never end.
 const ENDLESS_PLACES: u32 = 12;
@@ -41,7 +41,7 @@ pub struct Number(RBig);
 
 impl Number {
     pub const ZERO: Self = Self(RBig::ZERO);
-    pub const ONE: Self = Self(RBig::ONE);
+    pub(crate) const ONE: Self = Self(RBig::ONE);
 
     pub fn power_of_ten(exponent: i32) -> Self {
         let power = power_of_ten(exponent.unsigned_abs());
@@ -77,7 +77,7 @@ impl Number {
 
     /// This number × 10^`exponent`.
     #[must_use]
-    pub fn shifted(&self, exponent: i32) -> Self {
+    pub(crate) fn shifted(&self, exponent: i32) -> Self {
         match exponent {
             0 => self.clone(),
             // No common factor to look for.
@@ -131,7 +131,7 @@ impl Number {
     }
 
     /// A decimal where that is exact, else a fraction such as `100/3`. `parse` reads both.
-    pub fn to_exact_string(&self) -> String {
+    pub(crate) fn to_exact_string(&self) -> String {
         match self.decimals() {
             Some(places) => self.to_places(places),
             None => format!("{}/{}", self.0.numerator(), self.0.denominator()),
@@ -143,7 +143,7 @@ impl Number {
     }
 
     /// For plots and for ruling candidates out, never for a result.
-    pub fn approximate(&self) -> f64 {
+    pub(crate) fn approximate(&self) -> f64 {
         self.0.to_f64_fast()
     }
 

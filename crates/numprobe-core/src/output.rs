@@ -1,6 +1,5 @@
 //! Files that are either whole or absent, and text that is safe in a terminal.
 
-use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +9,7 @@ use tempfile::TempPath;
 use crate::{Error, Result};
 
 const TEMPORARY: &str = ".numprobe-";
-/// The file that [`lock_folder`] leaves in a folder.
+/// The file that a [`FolderLock`] leaves in a folder.
 pub const LOCK: &str = ".lock";
 
 /// A file that takes its name on [`commit`](Self::commit). Dropped before that, it leaves
@@ -71,26 +70,45 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     file.commit()
 }
 
-/// Whether a file is the half-written [`AtomicFile`] of a killed process.
-pub fn is_leftover(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(TEMPORARY.as_bytes())
+/// Keeps other processes out of a folder until it is dropped, or this process ends in any way.
+pub struct FolderLock(File);
+
+impl FolderLock {
+    /// Also removes the half-written files of a process that was killed there.
+    pub fn take(folder: &Path) -> Result<Self> {
+        let path = folder.join(LOCK);
+        let file = File::create(&path).map_err(|cause| cannot_write(&path, cause))?;
+        let lock = match file.try_lock() {
+            Ok(()) => Ok(Self(file)),
+            Err(TryLockError::WouldBlock) => Err(Error::new(format_args!(
+                "{} is locked by another numprobe process: wait for it, or choose another --out",
+                folder.display()
+            ))),
+            Err(TryLockError::Error(cause)) => Err(Error::new(format_args!(
+                "cannot lock {}: {cause}; put --out on a file system that has locks",
+                path.display()
+            ))),
+        }?;
+        remove_leftovers(folder).map_err(|cause| cannot_write(folder, cause))?;
+        Ok(lock)
+    }
 }
 
-/// Keeps other processes out of `folder` until the file is closed, however this one ends.
-pub fn lock_folder(folder: &Path) -> Result<File> {
-    let path = folder.join(LOCK);
-    let file = File::create(&path).map_err(|cause| cannot_write(&path, cause))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::new(format_args!(
-            "{} is locked by another numprobe process: wait for it, or choose another --out",
-            folder.display()
-        ))),
-        Err(TryLockError::Error(cause)) => Err(Error::new(format_args!(
-            "cannot lock {}: {cause}; put --out on a file system that has locks",
-            path.display()
-        ))),
+impl Drop for FolderLock {
+    /// Closing would not do, if a model has forked workers that hold the file too.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
     }
+}
+
+fn remove_leftovers(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().as_encoded_bytes().starts_with(TEMPORARY.as_bytes()) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 /// `text` with its control characters escaped, bar line breaks and tabs.
@@ -113,6 +131,16 @@ fn cannot_write(path: &Path, cause: io::Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_lock_ends_with_its_holder_though_a_copy_of_the_file_is_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let lock = FolderLock::take(folder.path()).unwrap();
+        let _inherited = lock.0.try_clone().unwrap();
+        assert!(FolderLock::take(folder.path()).is_err());
+        drop(lock);
+        assert!(FolderLock::take(folder.path()).is_ok());
+    }
 
     #[test]
     fn an_uncommitted_file_leaves_the_old_one() {

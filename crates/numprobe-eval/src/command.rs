@@ -10,11 +10,13 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 use std::{iter, thread};
 
-use numprobe_core::answerer::{Answerer, Reply, Request};
+use numprobe_core::answerer::{Answerer, Reply, Request, Stop, go_on};
 use numprobe_core::data::answer_spans;
 use numprobe_core::{Error, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+
+use crate::progress::warn;
 
 /// Room for the longest reply with every character escaped.
 const MAX_LINE_BYTES: u64 = 8 << 20;
@@ -25,6 +27,7 @@ const TICK: Duration = Duration::from_millis(250);
 pub struct Program {
     words: Vec<String>,
     timeout: Duration,
+    stop: Stop,
 }
 
 impl Program {
@@ -32,7 +35,7 @@ impl Program {
     /// longest that the program may go without replying.
     pub fn new(line: &str, timeout: Duration) -> Result<Self> {
         match shlex::split(line) {
-            Some(words) if !words.is_empty() => Ok(Self { words, timeout }),
+            Some(words) if !words.is_empty() => Ok(Self { words, timeout, stop: Stop::default() }),
             Some(_) => Err(Error::new("cmd: needs a program, as in 'cmd:python3 model.py'")),
             None => Err(Error::new(format_args!("{line:?} has an unclosed quote"))),
         }
@@ -89,8 +92,14 @@ impl Answerer for Program {
                 }
             }
         }
-        process.wait_briefly();
+        if let Some(status) = process.wait_briefly().filter(|status| !status.success()) {
+            warn(self.fault(format_args!("gave every reply, and then failed ({status})")));
+        }
         Ok(())
+    }
+
+    fn heed(&mut self, stop: Stop) {
+        self.stop = stop;
     }
 }
 
@@ -148,6 +157,7 @@ impl<'a> Process<'a> {
                 Err(mpsc::RecvTimeoutError::Timeout) if !failed => {}
                 Err(_) => return Ok(Event::Closed),
             }
+            go_on(&self.program.stop)?;
             failed = self.child.try_wait().is_ok_and(|end| end.is_some_and(|end| !end.success()));
             if since.elapsed() >= self.program.timeout && !failed {
                 return Err(self.program.fault(format_args!(

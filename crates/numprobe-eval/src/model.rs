@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use numprobe_core::Result;
-use numprobe_core::answerer::{Answerer, Reply, Request};
+use numprobe_core::answerer::{Answerer, Reply, Request, Stop};
 use numprobe_core::form::Form;
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +51,10 @@ pub(crate) enum Again {
 impl<'a> Model<'a> {
     pub fn new(identity: Identity, answerer: impl Answerer + 'a) -> Self {
         Self { identity, answerer: Box::new(answerer), again: Again::Failed, form: Form::Original }
+    }
+
+    pub fn heed(&mut self, stop: Stop) {
+        self.answerer.heed(stop);
     }
 
     /// Those that were `named`, or else its own.

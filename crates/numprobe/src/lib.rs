@@ -38,12 +38,12 @@ mod probe;
 mod score;
 mod text;
 
-pub use numprobe_core::answerer::{Reply, Request};
+pub use numprobe_core::answerer::{Reply, Request, Stop};
 pub use numprobe_core::score::Means;
 pub use numprobe_core::{Error, Result};
 pub use numprobe_eval::results::{Comparison, Scores};
 
-/// For the `numprobe` binary alone, and not supported.
+/// For the `numprobe` binary and the Python package alone, and not supported.
 #[doc(hidden)]
 pub use self::commands::main as __main;
 pub use self::data::{Data, ReadOptions};
@@ -52,3 +52,7 @@ pub use self::perturb::{Edit, PerturbOptions, Perturbed, Refusal, Variant, pertu
 pub use self::probe::{ProbeOptions, Results, Row, probe};
 pub use self::score::{ItemScore, ScoreOptions, Scored, score};
 pub use self::text::{Mention, decode, encode, numbers};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/api.md")]
+struct Manual;

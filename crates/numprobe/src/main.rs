@@ -5,7 +5,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    #[cfg(feature = "nn")]
-    numprobe_nn::prepare_process();
-    numprobe::__main()
+    numprobe::__main(std::env::args_os().collect()).into()
 }

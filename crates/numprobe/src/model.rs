@@ -61,6 +61,18 @@ pub struct ModelOptions {
     pub max_new_tokens: Option<usize>,
     /// The longest wait for a reply from an `openai:` or `cmd:` model.
     pub timeout: Option<Duration>,
+    /// Further attempts at a request after a server error.
+    pub retries: Option<u32>,
+    /// `chat`, or `text` for an `openai:` model that continues the prompt.
+    pub api: Option<String>,
+    /// Of an `openai:` model.
+    pub temperature: Option<f64>,
+    /// Texts that end an `openai:` model's reply.
+    pub stop: Option<Vec<String>>,
+    /// A JSON object of more fields for each request to an `openai:` model.
+    pub extra_body: Option<String>,
+    /// Where an `hf:` or `run:` model runs, such as `cuda`.
+    pub device: Option<String>,
 }
 
 impl<'a> Model<'a> {
@@ -80,9 +92,17 @@ impl<'a> Model<'a> {
             ("concurrency", options.concurrency.map(|count| count.to_string())),
             ("max-new-tokens", options.max_new_tokens.map(|count| count.to_string())),
             ("timeout", options.timeout.map(|time| time.as_secs_f64().to_string())),
+            ("retries", options.retries.map(|count| count.to_string())),
+            ("api", options.api.clone()),
+            ("temperature", options.temperature.map(|value| value.to_string())),
+            ("extra-body", options.extra_body.clone()),
+            ("device", options.device.clone()),
+            // The empty text takes the default's place, should the list have no other.
+            ("stop", options.stop.as_ref().map(|_| String::new())),
         ];
-        let flags =
-            flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
+        let stops = options.stop.iter().flatten().map(|text| ("stop", Some(text.clone())));
+        let flags = flags.into_iter().chain(stops);
+        let flags = flags.filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
         ModelArgs::model_from(flags).map(Self)
     }
 }
@@ -94,11 +114,16 @@ impl fmt::Debug for Model<'_> {
 }
 
 impl fmt::Debug for ModelOptions {
-    /// Without the address, which may hold a password.
+    /// Without the address and the extra fields, which may hold a password.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("ModelOptions").field("concurrency", &self.concurrency))
             .field("max_new_tokens", &self.max_new_tokens)
             .field("timeout", &self.timeout)
+            .field("retries", &self.retries)
+            .field("api", &self.api)
+            .field("temperature", &self.temperature)
+            .field("stop", &self.stop)
+            .field("device", &self.device)
             .finish_non_exhaustive()
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use numprobe_core::answerer::go_on;
 use numprobe_eval::probe::{Finished, Probe};
 use numprobe_eval::progress::{Event, Progress};
 use numprobe_eval::prompt::{Example, Prompt, PromptSource};
@@ -12,7 +13,7 @@ use numprobe_eval::run::{REPORT, Settings};
 use serde::{Serialize, Serializer};
 
 use crate::data::parse_given;
-use crate::{Comparison, Data, Error, Model, Result};
+use crate::{Comparison, Data, Error, Model, Result, Stop};
 
 /// For [`probe`]. The defaults are the command's.
 #[derive(Clone, Debug)]
@@ -43,6 +44,8 @@ pub struct ProbeOptions {
     pub reuse: Vec<PathBuf>,
     /// Whether to show progress on standard error. Off by default.
     pub progress: bool,
+    /// Keep a clone of it to end the probe from another thread.
+    pub stop: Stop,
 }
 
 impl Default for ProbeOptions {
@@ -61,6 +64,7 @@ impl Default for ProbeOptions {
             out: None,
             reuse: Vec::new(),
             progress: false,
+            stop: Stop::default(),
         }
     }
 }
@@ -105,9 +109,10 @@ pub struct Row {
 ///
 /// Each reply is written to a run folder as it comes. The same call asks only what is missing or
 /// failed there. [The crate's front page](crate) has an example.
-pub fn probe(data: &Data, model: Model<'_>, options: &ProbeOptions) -> Result<Results> {
+pub fn probe(data: &Data, mut model: Model<'_>, options: &ProbeOptions) -> Result<Results> {
     let mut settings = options.settings()?;
     settings.forms = model.0.forms(settings.forms);
+    model.0.heed(options.stop.clone());
     let probe = Probe {
         data: data.name.clone(),
         reading: data.flags.clone(),
@@ -119,7 +124,10 @@ pub fn probe(data: &Data, model: Model<'_>, options: &ProbeOptions) -> Result<Re
         reuse: options.reuse.clone(),
     };
     let mut progress = options.progress.then(Progress::default);
-    let mut watch = |event: Event| progress.as_mut().map_or(Ok(()), |shown| shown.show(event));
+    let mut watch = |event: Event| {
+        go_on(&options.stop)?;
+        progress.as_mut().map_or(Ok(()), |shown| shown.show(event))
+    };
     let Finished { folder, results: whole } = probe.run(&mut watch)?;
     Ok(Results {
         headline: whole.headline.clone(),

@@ -41,7 +41,7 @@ pub use predictions::{answer_spans, json_records, read_predictions, read_text};
 use crate::{Error, Result};
 
 /// The version of the records that `perturb --format jsonl` writes.
-pub const RECORD_FORMAT: u32 = 1;
+pub(crate) const RECORD_FORMAT: u32 = 1;
 
 /// The longest passage, question or reply, in bytes.
 pub const MAX_TEXT_BYTES: usize = 1 << 20;

@@ -2,12 +2,12 @@
 //! the server.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use numprobe_core::answerer::{Answerer, Reply, Request};
+use numprobe_core::answerer::{Answerer, Reply, Request, Stop, go_on};
 use numprobe_core::hash::seeded_rng;
 use numprobe_core::{Error, Result};
 use rand::Rng;
@@ -17,6 +17,8 @@ use super::limit::Limit;
 /// Asked after several failures in a row, to tell a broken server from prompts that it rejects.
 const HEALTH_PROMPT: &str = "Say OK.";
 const LONGEST_HINT: Duration = Duration::from_secs(120);
+/// How often a wait looks whether the probe was stopped.
+const TICK: Duration = Duration::from_millis(250);
 
 /// Makes one attempt at one prompt.
 pub(super) trait Ask: Send + Sync + 'static {
@@ -84,12 +86,20 @@ pub(super) struct Scheduler<A> {
     limit: Limit,
     /// Whether anything has ever been found at the address.
     reached: bool,
+    heeded: Stop,
 }
 
 impl<A: Ask> Scheduler<A> {
     pub(super) fn new(server: A, concurrency: usize, patience: Patience) -> Self {
         let limit = Limit::new(concurrency);
-        Self { server: Arc::new(server), concurrency, patience, limit, reached: false }
+        Self {
+            server: Arc::new(server),
+            concurrency,
+            patience,
+            limit,
+            reached: false,
+            heeded: Stop::default(),
+        }
     }
 }
 
@@ -112,6 +122,7 @@ impl<A: Ask> Answerer for Scheduler<A> {
             stop: None,
         };
         loop {
+            go_on(&round.scheduler.heeded)?;
             round.send_what_may_go();
             if round.in_flight == 0 && (round.waiting.is_empty() || round.stop.is_some()) {
                 return round.stop.map_or(Ok(()), Err);
@@ -122,6 +133,10 @@ impl<A: Ask> Answerer for Scheduler<A> {
                 deliver(job.index, reply)?;
             }
         }
+    }
+
+    fn heed(&mut self, stop: Stop) {
+        self.heeded = stop;
     }
 }
 
@@ -201,15 +216,14 @@ impl<A: Ask> Round<'_, A> {
         }
     }
 
-    /// Waits for an outcome, or until a retry is due.
+    /// Waits for an outcome, until a retry is due and for a tick at most.
     fn next_outcome(&mut self) -> Option<(Job, Outcome)> {
         let due = self.waiting.keys().next().filter(|_| self.may_send());
-        let outcome = match due {
-            Some((due, _)) => {
-                let left = due.saturating_duration_since(Instant::now());
-                self.workers.outcomes.recv_timeout(left).ok()?
-            }
-            None => self.workers.outcomes.recv().expect("a worker holds each job in flight"),
+        let left = due.map_or(TICK, |(due, _)| due.saturating_duration_since(Instant::now()));
+        let outcome = match self.workers.outcomes.recv_timeout(left.min(TICK)) {
+            Ok(outcome) => outcome,
+            Err(RecvTimeoutError::Timeout) => return None,
+            Err(RecvTimeoutError::Disconnected) => panic!("a worker holds each job in flight"),
         };
         self.in_flight -= 1;
         Some(outcome)

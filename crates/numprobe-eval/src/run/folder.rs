@@ -1,12 +1,12 @@
 //! Opens a run folder for writing: one process at a time, and never over another run.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use numprobe_core::output::{AtomicFile, is_leftover, lock_folder, write_atomically};
+use numprobe_core::output::{AtomicFile, FolderLock, write_atomically};
 use numprobe_core::{Error, Result};
 
 use super::manifest::Terms;
@@ -20,32 +20,22 @@ const DERIVED: [&str; 3] = [OUTCOMES, RESULTS, REPORT];
 
 pub(crate) struct Folder {
     path: PathBuf,
-    /// Released by the system, however the process ends.
-    _lock: File,
+    _lock: FolderLock,
 }
 
 impl Folder {
     pub(crate) fn open(path: &Path, manifest: &Manifest) -> Result<(Self, Log)> {
         fs::create_dir_all(path).map_err(unwritable(path))?;
-        let folder = Self { path: path.to_owned(), _lock: lock_folder(path)? };
-        let unchanged = resumable(path, manifest)?.is_some_and(|old| old == *manifest);
-        folder.remove_leftovers(!unchanged).map_err(unwritable(path))?;
-        if !unchanged {
+        let folder = Self { path: path.to_owned(), _lock: FolderLock::take(path)? };
+        if resumable(path, manifest)?.is_none_or(|old| old != *manifest) {
+            // These hold the figures for other settings.
+            for outdated in DERIVED.map(|name| path.join(name)).iter().filter(|file| file.exists())
+            {
+                fs::remove_file(outdated).map_err(unwritable(path))?;
+            }
             write_pretty(&path.join(MANIFEST), manifest)?;
         }
         Ok((folder, Log::open(path)?))
-    }
-
-    /// The half-written files of a killed process, and figures for other settings.
-    fn remove_leftovers(&self, outdated: bool) -> io::Result<()> {
-        for entry in fs::read_dir(&self.path)? {
-            let name = entry?.file_name();
-            let is_derived = DERIVED.iter().any(|derived| name == *derived);
-            if is_leftover(&name) || (outdated && is_derived) {
-                fs::remove_file(self.path.join(name))?;
-            }
-        }
-        Ok(())
     }
 
     /// `chunks` hold whole records, with those of one group next to each other.

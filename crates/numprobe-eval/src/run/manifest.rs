@@ -11,7 +11,7 @@ use numprobe_core::form::Form;
 use numprobe_core::hash::short_id;
 use numprobe_core::number::Number;
 use numprobe_core::perturb::{GoldRule, Perturbation};
-use numprobe_core::{Error, Result};
+use numprobe_core::{Error, Result, unknown_format};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -204,9 +204,7 @@ impl Manifest {
         let parse = || {
             let value: Value = serde_json::from_slice(&text).map_err(Error::new)?;
             if value["format"] != FORMAT {
-                let found = &value["format"];
-                let cause = format!("its format is {found}, and this numprobe reads only {FORMAT}");
-                return Err(Error::new(cause));
+                return Err(unknown_format(&value["format"], FORMAT));
             }
             serde_json::from_value(value).map_err(Error::new)
         };

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use numprobe_core::{Error, Result};
+use numprobe_core::{Error, Result, unknown_format};
 use serde::{Deserialize, Serialize};
 
 use super::{data, optimizer};
@@ -75,11 +75,7 @@ impl Config {
         let unreadable = |cause: toml::de::Error| Error::new(cause.to_string().trim_end());
         match text.parse::<toml::Table>().map_err(unreadable)?.get("format") {
             Some(toml::Value::Integer(FORMAT)) => {}
-            Some(other) => {
-                return Err(Error::new(format!(
-                    "it has format {other}, and this numprobe reads format {FORMAT}"
-                )));
-            }
+            Some(other) => return Err(unknown_format(other, FORMAT)),
             None => return Err(Error::new(format!("it must begin with `format = {FORMAT}`"))),
         }
         let config: Self = toml::from_str(text).map_err(unreadable)?;

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use candle_core::Device;
-use numprobe_core::output::{LOCK, is_leftover, lock_folder, write_atomically};
-use numprobe_core::{Error, Result};
+use numprobe_core::output::{FolderLock, LOCK, write_atomically};
+use numprobe_core::{Error, Result, unknown_format};
 use serde::{Deserialize, Serialize};
 
 use super::Config;
@@ -40,9 +40,7 @@ impl Stamp {
         let note: serde_json::Value = checkpoint::read_note(path)?;
         let stamp = match &note["format"] {
             format if *format == FORMAT => serde_json::from_value(note).map_err(Error::new),
-            other => Err(Error::new(format!(
-                "it has format {other}, and this numprobe reads format {FORMAT}"
-            ))),
+            other => Err(unknown_format(other, FORMAT)),
         };
         stamp.map_err(|cause| cause.at(path.display()))
     }
@@ -50,7 +48,7 @@ impl Stamp {
 
 pub(super) struct Store {
     pub(super) path: PathBuf,
-    _lock: File,
+    _lock: FolderLock,
 }
 
 impl Store {
@@ -70,7 +68,7 @@ impl Store {
             )
             .at(path.display()));
         }
-        let store = Self { path: path.to_owned(), _lock: lock_folder(path)? };
+        let store = Self { path: path.to_owned(), _lock: FolderLock::take(path)? };
         if has(MODEL) || has(CHECKPOINT) {
             store.require_same(config)?;
         } else {
@@ -79,11 +77,6 @@ impl Store {
                 toml::to_string(config).map_err(Error::new)?.as_bytes(),
             )?;
         }
-        names
-            .iter()
-            .filter(|name| is_leftover(name))
-            .try_for_each(|name| fs::remove_file(path.join(name)))
-            .map_err(at_folder)?;
         Ok(store)
     }
 

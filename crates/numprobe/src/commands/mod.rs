@@ -2,6 +2,7 @@
 
 mod asking_args;
 mod audit;
+mod completions;
 mod data_args;
 mod export_args;
 mod generate;
@@ -24,8 +25,8 @@ mod train;
 #[cfg(feature = "nn")]
 mod trained_model;
 
-use std::io;
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::io::{self, Write};
 
 use clap::{Parser, Subcommand};
 use numprobe_core::form::Form;
@@ -33,16 +34,20 @@ use numprobe_eval::progress::say;
 
 pub(crate) use self::model_args::ModelArgs;
 
-/// Runs the command that the process was given.
-pub fn main() -> ExitCode {
-    match Cli::parse().run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+/// Runs a command line, which begins with the program's name, and returns its exit status. It takes
+/// the process to be its own.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    #[cfg(feature = "nn")]
+    numprobe_nn::prepare_process();
+    // Rust flushes at the exit only of a process that it started.
+    match Cli::parse_from(arguments).run().and_then(|()| Ok(io::stdout().flush()?)) {
+        Ok(()) => 0,
+        Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => match error.downcast::<clap::Error>() {
             Ok(usage) => usage.exit(),
             Err(error) => {
                 say(format_args!("error: {error:#}"));
-                ExitCode::FAILURE
+                1
             }
         },
     }
@@ -60,6 +65,7 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 /// Tells whether a question-answering model computes, or has only seen that number.
 #[derive(Parser)]
 #[command(name = "numprobe", version)]
+#[command(after_help = "Examples:\n  numprobe probe\n  numprobe help probe")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -90,6 +96,7 @@ enum Command {
         _arguments: Vec<String>,
     },
     Generate(generate::Args),
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -113,6 +120,7 @@ impl Cli {
                 Err(clap::Error::raw(clap::error::ErrorKind::InvalidSubcommand, cause).into())
             }
             Command::Generate(args) => args.run(),
+            Command::Completions(args) => args.run(),
         }
     }
 }

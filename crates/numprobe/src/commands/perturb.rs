@@ -9,6 +9,7 @@ use numprobe_core::perturb::{
     GoldRule, Layout, Perturbation, Refusal, Refused, Settings, write_dataset,
 };
 use numprobe_eval::export::{self, Harness};
+use numprobe_eval::progress::{say, warn};
 use numprobe_eval::run;
 
 use super::data_args::DataArgs;
@@ -147,10 +148,10 @@ impl Args {
         };
         let unexplained = refused.iter().filter(|item| item.reason == Refusal::NoDerivation);
         if Refusal::mostly_unexplained(unexplained.count(), items.len()) {
-            eprintln!("warning: {}.", Refusal::UNEXPLAINED_ADVICE);
+            warn(format_args!("{}.", Refusal::UNEXPLAINED_ADVICE));
         }
         let (all, refused) = (items.len(), refused.len());
-        eprintln!("Kept {} of {all} items and refused {refused}.{hint}", all - refused);
+        say(format_args!("Kept {} of {all} items and refused {refused}.{hint}", all - refused));
         Ok(())
     }
 }

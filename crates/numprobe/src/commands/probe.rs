@@ -20,7 +20,7 @@ use super::asking_args::AskingArgs;
 Examples:
   numprobe probe
   numprobe probe drop:dev --limit 500 --model openai:gpt-4o-mini
-  numprobe probe svamp --model 'cmd:python3 model.py' --perturb digits:+2 --fail-below 80")]
+  numprobe probe svamp --model 'cmd:python3 model.py' --fail-below 80")]
 pub(crate) struct Args {
     /// A file, a named dataset such as drop:dev, or the built-in sample
     #[arg(default_value = "sample")]

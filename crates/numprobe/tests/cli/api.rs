@@ -88,6 +88,19 @@ fn a_probe_that_an_error_stopped_resumes_and_its_folder_is_a_run() {
 }
 
 #[test]
+fn a_stopped_probe_asks_no_more() {
+    let sandbox = Sandbox::new();
+    let options = options(&sandbox);
+    let model = Model::new("stopping", |_: &Request| {
+        options.stop.stop();
+        "7".to_owned()
+    });
+    let error = numprobe::probe(&sample(), model, &options).unwrap_err().to_string();
+    assert!(error.starts_with("the probe was stopped"), "{error}");
+    assert_eq!(sandbox.read("run/replies.jsonl").lines().count(), 1);
+}
+
+#[test]
 fn wrong_options_and_miscounted_replies_are_errors() {
     struct Mute;
     impl Answerer for Mute {

@@ -6,7 +6,7 @@ use crate::data::value::Value;
 use crate::data::{Answer, AnswerType, DecimalMark, RECORD_FORMAT, Rounding, quoted};
 use crate::form::Form;
 use crate::number::{MAX_DIGITS, Number};
-use crate::{Error, Result};
+use crate::{Error, Result, unknown_format};
 
 /// A user's own `format` column is not enough: ours stands beside fields that only we write.
 pub(super) fn is_record(record: &Value) -> bool {
@@ -25,10 +25,7 @@ fn whole(text: &str) -> Option<u32> {
 pub(super) fn read(record: &Value, questions: &mut Collector) -> Result<()> {
     let format = record.text("format")?;
     if whole(&format) != Some(RECORD_FORMAT) {
-        return Err(Error::new(format_args!(
-            "its format is {}, and this numprobe reads format {RECORD_FORMAT}: a newer one may read it",
-            quoted(&format)
-        )));
+        return Err(unknown_format(quoted(&format), RECORD_FORMAT));
     }
     let form = match record.text("form")?.as_str() {
         "" => Form::Original,

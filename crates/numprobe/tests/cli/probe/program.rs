@@ -50,6 +50,14 @@ fn a_faulty_program_is_named_and_its_replies_so_far_are_kept() {
 }
 
 #[test]
+fn a_program_that_fails_after_its_last_reply_gives_a_warning() {
+    let Some(farms) = Farms::new() else { return };
+    farms.write("model.sh", r#"sed -E 's/^(."id":"[0-9a-f]+").*/\1, "answer": 7}/'; exit 3"#);
+    let finished = farms.run(&["probe", "farms.jsonl", "--model", "cmd:sh model.sh"]);
+    finished.fails(0, &["warning", "model.sh", "exit status: 3"]);
+}
+
+#[test]
 fn a_silent_program_is_given_up() {
     let Some(farms) = Farms::new() else { return };
     let finished =

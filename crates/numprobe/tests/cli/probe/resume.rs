@@ -89,7 +89,7 @@ fn other_settings_or_data_are_not_mixed_into_a_run() {
     farms.probe("right", FLAGS).fails(1, &["the data's hash"]);
     assert_eq!(farms.read("run/results.json"), results);
     farms.write("run/run.json", r#"{"format": 2}"#);
-    farms.probe("right", FLAGS).fails(1, &["run.json", "its format is 2"]);
+    farms.probe("right", FLAGS).fails(1, &["run.json", "it has format 2"]);
     farms.remove("run/run.json");
     farms.probe("right", FLAGS).fails(1, &["no run.json"]);
 }

@@ -1,0 +1,45 @@
+//! `numprobe._native`, which `python/numprobe` wraps. Records cross in both directions as JSON, so
+//! that Python gets just what the commands read and print.
+
+mod data;
+mod probe;
+mod steps;
+mod work;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+pyo3::create_exception!(numprobe, Error, PyValueError, "A fault of the data, options or model.");
+
+fn raised(error: numprobe::Error) -> PyErr {
+    Error::new_err(error.to_string())
+}
+
+fn to_json(value: &impl serde::Serialize) -> numprobe::Result<String> {
+    serde_json::to_string(value).map_err(numprobe::Error::new)
+}
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::Error;
+    #[pymodule_export]
+    use super::probe::probe;
+    #[pymodule_export]
+    use super::steps::{decode, encode, numbers, perturb, score};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| numprobe::__main(arguments))
+    }
+}

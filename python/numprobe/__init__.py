@@ -1,0 +1,15 @@
+"""Tells whether a question-answering model computes, or has only seen that number.
+
+    import numprobe
+    result = numprobe.probe("sample", model=lambda prompts: ["42" for _ in prompts])
+
+Each function does what the command of that name does.
+"""
+
+from ._native import VERSION as _VERSION
+from ._native import Error
+from ._probe import Results, probe
+from ._steps import Perturbed, decode, encode, numbers, perturb, score
+
+__version__ = _VERSION
+__all__ = ["Error", "Perturbed", "Results", "decode", "encode", "numbers", "perturb", "probe", "score"]

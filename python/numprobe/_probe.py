@@ -1,0 +1,151 @@
+"""The main job."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._data import given, to_json, warn
+from ._function import asking, name_and_folder
+from ._types import Data, Function, ModelOptions, Place, ProbeOptions
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Results:
+    """What a probe found. It prints as the command's tables, and a notebook shows its report.
+
+    Attributes:
+        headline: The finding, in a sentence.
+        rows: The rows of `results.json`, one for each form and perturbation.
+        warnings: Reasons not to take a row at its word, such as too few items.
+        folder: The run folder.
+        report: Its `report.html`.
+    """
+
+    def __init__(self, finished: dict[str, Any]) -> None:
+        results = json.loads(finished["results"])
+        self.headline: str = results["headline"]
+        self.rows: list[dict[str, Any]] = results["rows"]
+        self.warnings: list[str] = [warning["message"] for warning in results["warnings"]]
+        self.folder = Path(finished["folder"]).absolute()
+        self.report = Path(finished["report"]).absolute()
+        self._tables: str = finished["tables"]
+        # Read now, since a later probe may write to the same folder.
+        self._page = self.report.read_text(encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return self._tables.rstrip()
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the report's styles and script from the notebook's, and from other reports.
+        # Without a base, a link within the page would lead to the notebook's address.
+        page = self._page.replace("<head>", '<head><base href="about:srcdoc">', 1)
+        frame = 'title="Report" sandbox="allow-scripts allow-downloads" style="width:100%;height:48rem;border:0"'
+        return f'<div><iframe {frame} srcdoc="{html.escape(page)}"></iframe></div>'
+
+
+def probe(
+    data: Data = "sample",
+    model: Function | str = "hf:google/flan-t5-base",
+    *,
+    perturb: str | Iterable[str] | None = None,
+    form: str | Iterable[str] | None = None,
+    gold: str = "derived",
+    seed: int = 0,
+    repeats: int = 1,
+    limit: int | None = None,
+    shard: str | None = None,
+    template: str | None = None,
+    examples: Data | None = None,
+    out: Place | None = None,
+    reuse: Place | Iterable[Place] = (),
+    name: str | None = None,
+    batch_size: int = 32,
+    progress: bool = True,
+    **options: Unpack[ProbeOptions],
+) -> Results:
+    """Asks `model` each question of `data`, as it stands and with its numbers changed.
+
+    Replies are written to a run folder as they come. An exception of the model's, or Ctrl-C, is raised
+    as it is, and a call with the same `out` or `name` asks only what is missing.
+
+    Args:
+        data: A path, a dataset's name, or an iterable of dicts with `question` and `answer`.
+        model: A function from a list of prompts to a list of replies, or what `--model` takes. A reply
+            is a string, a number, a list of spans, or None for a request that failed.
+        perturb: Such as `["factor:100", "digits:+2"]`. By default, the command's six.
+        template: The text of a Jinja template, with `{{ passage }}` and `{{ question }}`.
+        examples: Items that are all shown, solved, before each question.
+        out: The run folder. By default one under `./numprobe-runs`, which is new for each call with a
+            function that has no `name`.
+        name: Of a function. A probe takes up the replies that are stored under it, so it must change
+            when the model does.
+        batch_size: The most prompts that a function gets at once.
+        progress: Whether to show it on standard error.
+
+    The other options are the command's flags, with `_` for `-`.
+    """
+    reading: dict[str, Any] = dict(options)
+    model_options = {option: reading.pop(option, None) for option in ModelOptions.__annotations__}
+    folder = None if out is None else Path(out).absolute()
+    if isinstance(model, str):
+        if name is not None:
+            raise TypeError("`name` is for a model that is a function")
+        name = model
+        _prepare(model, model_options)
+    else:
+        _check(model, model_options, batch_size)
+        if name is None:
+            name, folder, warnings = name_and_folder(model, folder)
+            warn(warnings)
+    finished = _native.probe(
+        given(data, reading),
+        None if isinstance(model, str) else asking(model),
+        {
+            "model": name,
+            "batch_size": batch_size,
+            "perturb": None if perturb is None else _names(perturb),
+            "form": [] if form is None else _names(form),
+            "gold": gold,
+            "seed": seed,
+            "repeats": repeats,
+            "limit": limit,
+            "shard": shard,
+            "template": template,
+            "examples": None if examples is None else given(examples, reading),
+            "out": folder,
+            "reuse": [reuse] if isinstance(reuse, str | os.PathLike) else list(reuse),
+            "progress": progress,
+            "model_options": model_options,
+        },
+    )
+    warn(finished["warnings"])
+    return Results(finished)
+
+
+def _names(names: str | Iterable[str]) -> list[str]:
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else list(names)
+
+
+def _prepare(model: str, options: dict[str, Any]) -> None:
+    if options["extra_body"] is not None:
+        options["extra_body"] = to_json(options["extra_body"])
+    if model.startswith(("hf:", "run:")):
+        # candle's own threads would compete with numprobe's, which can halve the speed.
+        os.environ.setdefault("CANDLE_NUM_THREADS", "1")
+
+
+def _check(function: object, options: dict[str, Any], batch_size: int) -> None:
+    if not callable(function):
+        raise TypeError(f"model must be a function or a string such as 'openai:NAME', not {type(function).__name__}")
+    if unused := [option for option, value in options.items() if value is not None]:
+        raise TypeError(f"`{unused[0]}` is for a model that is named by a string, and would not reach a function")
+    if batch_size < 1:
+        raise _native.Error("batch_size: it must be at least 1")
