@@ -36,9 +36,13 @@ def warn(messages: list[str]) -> None:
 def _records(data: Any) -> object:
     if isinstance(data, Mapping):
         return _from_mapping(dict(data))
-    # A pandas frame would iterate over the names of its columns.
+    # Tables of pandas, Polars and Arrow do not iterate over their rows.
     if hasattr(data, "iterrows"):
         return data.to_dict("records")
+    if hasattr(data, "to_dicts"):
+        return data.to_dicts()
+    if hasattr(data, "to_pylist"):
+        return data.to_pylist()
     if isinstance(data, bytes) or not isinstance(data, Iterable):
         raise TypeError(f"data must be a path, a dataset's name or an iterable of dicts, not {type(data).__name__}")
     return list(data)

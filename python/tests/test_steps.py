@@ -7,6 +7,8 @@ import datasets
 import numprobe
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 
@@ -57,6 +59,8 @@ def test_the_types_name_the_fields_that_come():
     [
         iter,
         pd.DataFrame,
+        pl.DataFrame,
+        pa.Table.from_pylist,
         datasets.Dataset.from_list,
         lambda records: pd.DataFrame(records).to_dict("list"),
         lambda records: {name: np.array(column) for name, column in pd.DataFrame(records).items()},
