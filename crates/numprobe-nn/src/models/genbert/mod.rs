@@ -65,7 +65,13 @@ pub(crate) struct GenBert {
 }
 
 pub(crate) enum Example {
-    Question(Box<Question>),
+    Asked(Box<Question>),
+    /// It is read again in each step that takes it, as a million `Question`s would fill gigabytes.
+    Taught {
+        item: Box<Item>,
+        tokens: usize,
+        is_cut: bool,
+    },
     Text(Vec<u32>),
 }
 
@@ -97,22 +103,19 @@ impl Question {
 impl Prepared for Example {
     fn tokens(&self) -> usize {
         match self {
-            Self::Question(question) => question.ids.len() + question.answer.len(),
+            Self::Asked(question) => question.ids.len(),
+            Self::Taught { tokens, .. } => *tokens,
             Self::Text(ids) => ids.len(),
         }
     }
 
     fn is_cut(&self) -> bool {
-        matches!(self, Self::Question(question) if question.is_cut)
+        match self {
+            Self::Asked(question) => question.is_cut,
+            Self::Taught { is_cut, .. } => *is_cut,
+            Self::Text(_) => false,
+        }
     }
-}
-
-fn questions_among<'a>(examples: &[&'a Example]) -> Vec<&'a Question> {
-    let question = |example: &&'a Example| match example {
-        Example::Question(question) => Some(&**question),
-        Example::Text(_) => None,
-    };
-    examples.iter().filter_map(question).collect()
 }
 
 impl GenBert {
@@ -256,7 +259,15 @@ impl Model for GenBert {
     }
 
     fn examples(&self, items: &[Item]) -> Vec<Example> {
-        items.par_iter().map(|item| Example::Question(Box::new(self.teach(item)))).collect()
+        let example = |item: &Item| {
+            let Question { ids, answer, is_cut, .. } = self.teach(item);
+            Example::Taught {
+                item: Box::new(item.clone()),
+                tokens: ids.len() + answer.len(),
+                is_cut,
+            }
+        };
+        items.par_iter().map(example).collect()
     }
 
     fn text_examples(&self, text: &str) -> Option<Vec<Example>> {
@@ -270,21 +281,24 @@ impl Model for GenBert {
     }
 
     fn loss(&self, network: &Network, examples: &[&Example], pass: &Pass) -> Result<Tensor> {
-        let texts = examples.iter().filter_map(|example| match example {
-            Example::Text(ids) => Some(&ids[..]),
-            Example::Question(_) => None,
-        });
-        // A pass holds examples of one set.
-        match &texts.collect::<Vec<_>>()[..] {
-            [] => self.question_loss(network, &questions_among(examples), pass),
-            texts => {
-                masked::loss(network, texts, (self.speller.mask, self.encoder.vocabulary()), pass)
+        let (mut questions, mut texts) = (Vec::new(), Vec::new());
+        for example in examples {
+            match example {
+                Example::Taught { item, .. } => questions.push(self.teach(item)),
+                Example::Text(ids) => texts.push(&ids[..]),
+                Example::Asked(_) => unreachable!("only examples with answers are trained on"),
             }
+        }
+        // A pass holds examples of one set.
+        if texts.is_empty() {
+            self.question_loss(network, &Vec::from_iter(&questions), pass)
+        } else {
+            masked::loss(network, &texts, (self.speller.mask, self.encoder.vocabulary()), pass)
         }
     }
 
     fn question(&self, texts: [&str; 2]) -> Example {
-        Example::Question(Box::new(self.read(texts, self.encoder.token_limit())))
+        Example::Asked(Box::new(self.read(texts, self.encoder.token_limit())))
     }
 
     fn answer(
@@ -293,6 +307,10 @@ impl Model for GenBert {
         examples: &[&Example],
         texts: &[[&str; 2]],
     ) -> Result<Vec<Reply>> {
-        self.replies(network, &questions_among(examples), texts)
+        let questions = examples.iter().filter_map(|example| match example {
+            Example::Asked(question) => Some(&**question),
+            _ => None,
+        });
+        self.replies(network, &questions.collect::<Vec<_>>(), texts)
     }
 }
