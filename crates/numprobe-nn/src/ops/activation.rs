@@ -3,9 +3,10 @@
 use candle_core::{Result, Tensor};
 use serde::Deserialize;
 
-use super::graph::{on_cpu, record};
+use super::graph::on_cpu;
 use super::math::{logistic, normal};
 use super::matrix::{Matrix, by_rows};
+use super::record::record;
 
 /// Named as in a model's `config.json`.
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use candle_core::{Result, Tensor};
 
-use super::graph::{Backward, Gradients, on_cpu, record};
+use super::graph::on_cpu;
 use super::matrix::{Matrix, by_rows, by_rows_summing, ranges};
+use super::record::{Backward, Gradients, record};
 
 /// `x` is tokens × width, and `weight` is taps × width with the middle tap on the token itself.
 pub(crate) fn depthwise(

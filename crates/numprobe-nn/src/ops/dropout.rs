@@ -2,8 +2,9 @@
 
 use candle_core::{Device, Result, Tensor};
 
-use super::graph::{on_cpu, record};
+use super::graph::on_cpu;
 use super::matrix::{Matrix, by_rows};
+use super::record::record;
 
 /// One mask, of any size.
 #[derive(Clone, Copy, Debug)]

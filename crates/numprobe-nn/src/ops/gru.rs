@@ -3,11 +3,12 @@
 use candle_core::{Result, Tensor};
 use candle_nn::ops::sigmoid;
 
-use super::graph::{Backward, Gradients, on_cpu, record};
+use super::graph::on_cpu;
 use super::linear::{column_sums, product, transposed_product};
 use super::math::logistic;
 use super::matrix::{Matrix, by_rows, ranges};
 use super::product::{Packed, Precision};
+use super::record::{Backward, Gradients, record};
 
 /// `gates` is tokens × 3h: the input's share of the reset, update and new gates. `weight` (3h × h)
 /// and `bias` give the state's share. Each sequence starts from a state of zeros.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use candle_core::{Error, Result, Tensor};
 use rayon::prelude::*;
 
-use super::graph::{on_cpu, record};
+use super::graph::on_cpu;
 use super::matrix::{Matrix, blocks, by_rows_summing, steps, vectorized};
 use super::product::{BLOCK_COLUMNS, Packed, Precision, TILE_ROWS};
+use super::record::record;
 use super::unwritten::{Unwritten, write_all};
 
 /// How a network's weights are used.
@@ -85,17 +86,18 @@ pub(crate) fn linear(
         Values::Packed(packed) => Tensor::from_vec(forward(packed, &addends)?, shape, x.device()),
         Values::Training { tensor, forward: packed, backward, precision } => {
             let (backward, precision) = (Arc::clone(backward), *precision);
-            let tensors: Vec<_> = [x, tensor].into_iter().chain(bias).collect();
-            let out = record(&tensors, forward(packed, bias.as_slice())?, shape, move |pass| {
+            let tensors: Vec<_> = [x, tensor].into_iter().chain(addends.clone()).collect();
+            let has_bias = bias.is_some();
+            record(&tensors, forward(packed, &addends)?, shape, move |pass| {
                 let gradient = |input: usize| match input {
                     _ if !pass.wanted[input] => Vec::new(),
                     0 => product(pass.gradient, &backward, inputs, &[]),
                     1 => transposed_product(precision, pass.gradient, pass.inputs[0]),
-                    _ => column_sums(pass.gradient),
+                    2 if has_bias => column_sums(pass.gradient),
+                    _ => pass.gradient.to_vec(),
                 };
-                (0..3).into_par_iter().map(gradient).collect()
-            })?;
-            residual.into_iter().try_fold(out, |sum, residual| sum + residual)
+                (0..pass.inputs.len()).into_par_iter().map(gradient).collect()
+            })
         }
     }
 }

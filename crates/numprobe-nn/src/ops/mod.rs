@@ -18,6 +18,7 @@ mod matrix;
 mod norm;
 mod process;
 mod product;
+mod record;
 mod rotary;
 mod softmax;
 mod unwritten;

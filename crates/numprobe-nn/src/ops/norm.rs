@@ -2,9 +2,10 @@
 
 use candle_core::{D, Result, Tensor};
 
-use super::graph::{Backward, Gradients, on_cpu, record, without_gradient};
+use super::graph::{on_cpu, without_gradient};
 use super::math::{sum_of, sum_of_products};
 use super::matrix::{by_rows, by_rows_summing};
+use super::record::{Backward, Gradients, record};
 
 pub(crate) fn rms_norm(x: &Tensor, weight: &Tensor, epsilon: f32) -> Result<Tensor> {
     let (rows, width) = x.dims2()?;

@@ -4,8 +4,8 @@ use candle_core::{Result, Tensor};
 
 use super::forward::Sequence;
 use super::{Attention, Context, backward};
-use crate::ops::graph::{Backward, Gradients};
 use crate::ops::matrix::{Block, Matrix, blocks, ranges};
+use crate::ops::record::{Backward, Gradients};
 
 /// The queries are the first columns of the first source, and the keys and values are the last
 /// columns of the last. An input after the sources holds biases.

@@ -11,9 +11,10 @@ use candle_core::{Result, Tensor};
 use self::forward::{Sequence, attend};
 use self::layout::Layout;
 use super::dropout::Dropout;
-use super::graph::{on_cpu, record, without_gradient};
+use super::graph::{on_cpu, without_gradient};
 use super::matrix::ranges;
 use super::product::Precision;
+use super::record::record;
 
 #[derive(Clone)]
 pub(crate) struct Attention {
