@@ -115,7 +115,7 @@ impl Probe<'_> {
     }
 
     fn lent_replies(&self, manifest: &Manifest) -> Result<Vec<Replies>> {
-        self.reuse.iter().map(|other| run::lent_replies(other, manifest)).collect()
+        self.reuse.iter().map(|other| run::lent_replies(other, &manifest.model)).collect()
     }
 }
 

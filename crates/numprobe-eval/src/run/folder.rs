@@ -13,6 +13,7 @@ use super::manifest::Terms;
 use super::{
     Log, MANIFEST, Manifest, OUTCOMES, REPLIES, REPORT, RESULTS, Record, Replies, unwritable,
 };
+use crate::model::Identity;
 use crate::results::Results;
 
 /// Made from the replies, so they can always be made again.
@@ -98,9 +99,9 @@ pub(crate) fn earlier_replies(folder: &Path, manifest: &Manifest) -> Result<Opti
 }
 
 /// The replies of another run, if they come from the same model.
-pub(crate) fn lent_replies(folder: &Path, manifest: &Manifest) -> Result<Replies> {
+pub(crate) fn lent_replies(folder: &Path, model: &Identity) -> Result<Replies> {
     let other = Manifest::read(folder)?;
-    match Terms::of_model(&manifest.model).differences(&Terms::of_model(&other.model)) {
+    match Terms::of_model(model).differences(&Terms::of_model(&other.model)) {
         Some(differences) => {
             Err(Error::new(differences).at(format_args!("cannot reuse {}", folder.display())))
         }

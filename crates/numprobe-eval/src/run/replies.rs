@@ -93,6 +93,15 @@ impl Replies {
         locked(&self.places).get(&key).is_some_and(|place| !may_mend(place))
     }
 
+    /// The reply to a request that [is settled](Self::is_settled).
+    pub(crate) fn settled(&self, id: &str, again: Again) -> Result<Option<Reply>> {
+        if Key::of(id).is_some_and(|key| self.is_settled(key, again)) {
+            self.get(id)
+        } else {
+            Ok(None)
+        }
+    }
+
     pub(crate) fn any_settled(&self) -> bool {
         locked(&self.places).values().any(|place| !place.failed)
     }

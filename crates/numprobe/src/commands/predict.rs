@@ -1,4 +1,5 @@
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use numprobe_core::answerer::Reply;
@@ -24,6 +25,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "F")]
     form: Option<Form>,
 
+    /// Take replies from a `probe` run of the same model, instead of asking again
+    #[arg(long, value_name = "RUN")]
+    reuse: Vec<PathBuf>,
+
     #[command(flatten)]
     asking: AskingArgs,
 }
@@ -36,7 +41,9 @@ impl Args {
         let (form, own) = (self.form.unwrap_or(model.form), model.form);
         let plain =
             |text: &str| if self.form.is_none() { own.decode_reply(text) } else { text.to_owned() };
-        let asked = predict(items, &mut model, &prompt, form, &mut |event| progress.show(event))?;
+        let asked = predict(items, &mut model, &prompt, form, &self.reuse, &mut |event| {
+            progress.show(event)
+        })?;
         let (mut answers, mut missing) = (Map::new(), 0);
         for (item, reply) in items.iter().zip(asked.replies) {
             let answer = match reply {

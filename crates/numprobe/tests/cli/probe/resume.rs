@@ -106,6 +106,24 @@ fn another_run_of_the_same_model_lends_its_replies() {
 }
 
 #[test]
+fn predict_asks_only_what_a_run_cannot_lend() {
+    let Some(farms) = Farms::new() else { return };
+    let predict = |mode: &str, flags: &[&str]| {
+        let model = format!("cmd:python3 planted.py {mode}");
+        farms.run(&[&["predict", "farms.jsonl", "--model", &model], flags].concat())
+    };
+    let afresh = predict("right", &[]).json();
+    for (limit, left) in [(10, ITEMS - 10), (ITEMS, 0)] {
+        let run = format!("run-{limit}");
+        farms.probe("right", &format!("--perturb add:10 --limit {limit} --out {run}")).ok();
+        farms.asked();
+        assert_eq!(predict("right", &["--reuse", &run]).json(), afresh);
+        assert_eq!(farms.asked().len(), left);
+    }
+    predict("replay", &["--reuse", "run-10"]).fails(1, &["cannot reuse run-10", "the model is"]);
+}
+
+#[test]
 fn a_file_of_replies_may_grow_but_not_change() {
     let Some(farms) = Farms::new() else { return };
     let whole = farms.probe("patchy", FLAGS).json();
