@@ -110,21 +110,21 @@ def scorings(made: list[Attempt], form: str) -> Record:
 
 
 def figures(run: Path) -> dict[str, Figures]:
-    """What the forms are compared on. Under a perturbation, only the items whose operands moved."""
+    """What the forms are compared on. Under Factor(100), only the items whose operands moved."""
 
     def exact(made: Record) -> float:
         return float(made["result"]["scored"]["exact"])
 
-    def moved(perturbation: str, figure: Callable[[Record], float]) -> Figures:
-        variants = [(item, new) for item, new in kept(items, perturbation) if new["effect"] == "operands"]
+    def moved(figure: Callable[[Record], float]) -> Figures:
+        variants = [(item, new) for item, new in kept(items, "factor:100") if new["effect"] == "operands"]
         return {item["id"]: (item["group"], figure(new["pairs"][0])) for item, new in variants}
 
     items = outcomes(run)
-    found = {"original": {item["id"]: (item["group"], exact(item["original"][0])) for item in items}}
-    for name in ["factor:100", "digits:+2"]:
-        found[f"{name} after"] = moved(name, lambda pair: exact(pair["after"]))
-        found[f"{name} change"] = moved(name, lambda pair: exact(pair["after"]) - exact(pair["before"]))
-    return found
+    return {
+        "original": {item["id"]: (item["group"], exact(item["original"][0])) for item in items},
+        "factor:100 after": moved(lambda pair: exact(pair["after"])),
+        "factor:100 change": moved(lambda pair: exact(pair["after"]) - exact(pair["before"])),
+    }
 
 
 def difference(ours: Figures, theirs: Figures) -> Record:

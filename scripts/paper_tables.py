@@ -85,13 +85,9 @@ def forms_with_derived_golds() -> None:
         lines.append(["", "`factor:100`", *map(em_and_f1, after)])
     table("Decoded, derived golds: EM / F1", lines, ["Form", "Data", *map(str.title, types), "All"])
 
-    perturbations = ["factor:100", "digits:+2"]
-    moved_rows = {title: [row_of(run, name)["operands"] for name in perturbations] for title, run in runs.items()}
-    lines = [
-        [title, *(f"{before_and_after(row, 'exact')}; {change(row)}" for row in rows)]
-        for title, rows in moved_rows.items()
-    ]
-    table("Operands moved: exact; its change", lines, ["Form", *(f"`{name}`" for name in perturbations)])
+    moved_rows = {title: row_of(run, "factor:100")["operands"] for title, run in runs.items()}
+    lines = [[title, before_and_after(row, "exact"), change(row)] for title, row in moved_rows.items()]
+    table("Operands moved by factor:100", lines, ["Form", "Exact", "Change"])
 
 
 def forms_compared() -> None:
@@ -104,7 +100,7 @@ def forms_compared() -> None:
         head = [f"{data}, {scoring}" for data, of in compared["paper_rule"]["original"].items() for scoring in of]
         table(f"The paper's rule, {items}: EM / F1", lines, ["Form", *head])
 
-    figures = ["original", "factor:100 after", "factor:100 change", "digits:+2 after", "digits:+2 change"]
+    figures = ["original", "factor:100 after", "factor:100 change"]
     lines = [
         [f"`{pair['form']}` − `{pair['less']}`", *(change(pair[name], "difference") for name in figures)]
         for pair in compared["differences"]

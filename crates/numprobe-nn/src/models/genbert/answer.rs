@@ -36,7 +36,7 @@ impl GenBert {
         let search = Search {
             start: self.speller.start,
             end: self.speller.end,
-            limit: self.answer_limit(),
+            limit: self.speller.answer_limit(),
             beams: self.settings.beams.map_or(1, |beams| beams.get().into()),
         };
         let logits = |x: &Tensor| network.vocabulary.forward(&network.decoded.forward(x)?);

@@ -7,20 +7,21 @@ mod masked;
 mod matches;
 mod network;
 mod pointer;
+mod question;
 mod spans;
 mod text;
 
 use std::num::{NonZeroU8, NonZeroUsize};
-use std::ops::Range;
 
 use candle_core::{Result, Tensor};
 use numprobe_core::answerer::Reply;
-use numprobe_core::data::{Answer, Item};
+use numprobe_core::data::Item;
 use numprobe_core::form::Form;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::network::{EXTRACT, GENERATE, LAPS, Network};
+use self::network::{EXTRACT, GENERATE, Network};
+use self::question::Question;
 use self::text::Speller;
 use super::bert::{self, Tokens};
 use super::require;
@@ -29,10 +30,8 @@ use crate::pass::Pass;
 use crate::pieces::Pieces;
 use crate::trained::{Model, Prepared};
 use crate::weights::Weights;
-use crate::words::{PASSAGE, QUESTION, Span, Word, split_or_stop};
+use crate::words::Span;
 
-/// With the first token and the last, where a digit is one token.
-const ANSWER_TOKENS: usize = 20;
 const SEPARATOR: &str = ";";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +41,9 @@ pub(crate) struct Settings {
     pub(crate) encoder: String,
     #[serde(default)]
     pub(crate) form: Form,
+    /// If there are any, the training questions take these in turn, in place of the `form`.
+    #[serde(default)]
+    taught_forms: Vec<Form>,
     /// Whether each example's positions begin at random, so that short ones teach them all.
     #[serde(default)]
     shift: bool,
@@ -62,6 +64,8 @@ pub(crate) struct GenBert {
     settings: Settings,
     encoder: bert::Config,
     speller: Speller,
+    /// At least one.
+    teachers: Vec<Speller>,
 }
 
 pub(crate) enum Example {
@@ -69,35 +73,12 @@ pub(crate) enum Example {
     /// It is read again in each step that takes it, as a million `Question`s would fill gigabytes.
     Taught {
         item: Box<Item>,
+        /// Which of the teachers spells it.
+        teacher: usize,
         tokens: usize,
         is_cut: bool,
     },
     Text(Vec<u32>),
-}
-
-pub(crate) struct Question {
-    /// `[CLS] question [SEP] passage [SEP]`.
-    ids: Vec<u32>,
-    words: [Vec<Word>; 2],
-    /// For each word, its pieces' places among the `ids`.
-    rows: [Vec<Range<u32>>; 2],
-    is_cut: bool,
-    /// The decoder's target, from its first token on, and the spans that are right. Both are empty
-    /// when answering.
-    answer: Vec<u32>,
-    spans: Vec<Span>,
-}
-
-impl Question {
-    /// For each of the `ids`, its word's kind of match.
-    fn matches(&self) -> Vec<u32> {
-        let mut all = vec![0; self.ids.len()];
-        let kinds = matches::kinds(&self.words).into_iter().flatten();
-        for (rows, kind) in self.rows.iter().flatten().zip(kinds) {
-            all[rows.start as usize..rows.end as usize].fill(kind);
-        }
-        all
-    }
 }
 
 impl Prepared for Example {
@@ -129,57 +110,21 @@ impl GenBert {
             (32..=encoder.token_limit()).contains(&tokens),
             "tokens must be from 32 to the encoder's positions",
         )?;
-        Ok(Self {
-            settings: settings.clone(),
-            encoder,
-            speller: Speller::new(pieces, settings.form)?,
-        })
+        let speller = Speller::new(pieces, settings.form)?;
+        let taught = match &settings.taught_forms[..] {
+            [] => &[settings.form],
+            forms => forms,
+        };
+        let teachers = taught.iter().map(|&form| speller.in_form(form)).collect();
+        Ok(Self { settings: settings.clone(), encoder, speller, teachers })
     }
 
-    fn answer_limit(&self) -> usize {
-        ANSWER_TOKENS * self.speller.tokens_per_digit()
+    fn taught_tokens(&self) -> usize {
+        self.settings.tokens.unwrap_or(self.encoder.token_limit())
     }
 
-    /// `texts` are in the form. The passage is cut to fit, and a question that would take over half.
-    fn read(&self, texts: [&str; 2], tokens: usize) -> Question {
-        let limit = tokens * self.speller.tokens_per_digit().min(LAPS);
-        let (mut ids, mut is_cut) = (vec![self.speller.pieces.opening], false);
-        let (mut words, mut rows) = (texts.map(split_or_stop), [Vec::new(), Vec::new()]);
-        for (side, limit) in [(QUESTION, limit / 2), (PASSAGE, limit)] {
-            for word in &words[side] {
-                let (first, room) = (ids.len(), limit - 1 - ids.len());
-                let pieces = self.speller.word(word);
-                is_cut |= pieces.len() > room;
-                if pieces.len() > room && !rows[side].is_empty() {
-                    break;
-                }
-                ids.extend(pieces.into_iter().take(room));
-                rows[side].push(first as u32..ids.len() as u32);
-            }
-            words[side].truncate(rows[side].len());
-            ids.push(self.speller.pieces.closing);
-        }
-        Question { ids, words, rows, is_cut, answer: Vec::new(), spans: Vec::new() }
-    }
-
-    fn teach(&self, item: &Item) -> Question {
-        let (form, tokens) =
-            (self.settings.form, self.settings.tokens.unwrap_or(self.encoder.token_limit()));
-        let mut question =
-            self.read([&form.encode(&item.passage), &form.encode(&item.question)], tokens);
-        let texts = answer_texts(item);
-        // A date may stand in the text with its day first, too.
-        let mut wanted = [texts.clone(), item.answers[0].spans()].concat();
-        wanted.sort();
-        wanted.dedup();
-        for (side, text) in [(PASSAGE, &*item.passage), (QUESTION, &item.question)] {
-            question.spans.extend(spans::find(text, &wanted, (&question.words[side], form), side));
-        }
-        let written = self.speller.text(&form.encode(&texts.join(&format!("{SEPARATOR} "))));
-        question.answer = [&[self.speller.start], &written[..], &[self.speller.end]].concat();
-        question.is_cut |= question.answer.len() > self.answer_limit();
-        question.answer.truncate(self.answer_limit());
-        question
+    fn teach(&self, item: &Item, teacher: usize) -> Question {
+        Question::with_answer(item, &self.teachers[teacher], self.taught_tokens())
     }
 
     fn question_loss(
@@ -229,21 +174,6 @@ impl GenBert {
     }
 }
 
-/// A date reads month, day, year. Several spans come in the passage's order.
-fn answer_texts(item: &Item) -> Vec<String> {
-    match &item.answers[0] {
-        Answer::Date { day, month, year } => vec![format!("{month} {day} {year}")],
-        answer => {
-            let mut spans = answer.spans();
-            spans.sort_by_cached_key(|span| {
-                (item.passage.find(span).unwrap_or(usize::MAX), span.clone())
-            });
-            spans.dedup();
-            spans
-        }
-    }
-}
-
 impl Model for GenBert {
     type Example = Example;
     type Network = Network;
@@ -259,15 +189,17 @@ impl Model for GenBert {
     }
 
     fn examples(&self, items: &[Item]) -> Vec<Example> {
-        let example = |item: &Item| {
-            let Question { ids, answer, is_cut, .. } = self.teach(item);
+        let example = |(at, item): (usize, &Item)| {
+            let teacher = at % self.teachers.len();
+            let Question { ids, answer, is_cut, .. } = self.teach(item, teacher);
             Example::Taught {
                 item: Box::new(item.clone()),
+                teacher,
                 tokens: ids.len() + answer.len(),
                 is_cut,
             }
         };
-        items.par_iter().map(example).collect()
+        items.par_iter().enumerate().map(example).collect()
     }
 
     fn text_examples(&self, text: &str) -> Option<Vec<Example>> {
@@ -275,8 +207,8 @@ impl Model for GenBert {
             .par_lines()
             .flat_map_iter(|line| self.speller.text(&self.settings.form.encode(line)))
             .collect();
-        let Pieces { opening, closing, .. } = self.speller.pieces;
-        let inner = ids.chunks(self.settings.tokens.unwrap_or(self.encoder.token_limit()) - 2);
+        let Pieces { opening, closing, .. } = *self.speller.pieces;
+        let inner = ids.chunks(self.taught_tokens() - 2);
         Some(inner.map(|inner| Example::Text([&[opening], inner, &[closing]].concat())).collect())
     }
 
@@ -284,7 +216,7 @@ impl Model for GenBert {
         let (mut questions, mut texts) = (Vec::new(), Vec::new());
         for example in examples {
             match example {
-                Example::Taught { item, .. } => questions.push(self.teach(item)),
+                Example::Taught { item, teacher, .. } => questions.push(self.teach(item, *teacher)),
                 Example::Text(ids) => texts.push(&ids[..]),
                 Example::Asked(_) => unreachable!("only examples with answers are trained on"),
             }
@@ -298,7 +230,7 @@ impl Model for GenBert {
     }
 
     fn question(&self, texts: [&str; 2]) -> Example {
-        Example::Asked(Box::new(self.read(texts, self.encoder.token_limit())))
+        Example::Asked(Box::new(Question::read(texts, &self.speller, self.encoder.token_limit())))
     }
 
     fn answer(

@@ -1,5 +1,7 @@
 //! From text to GenBERT's word pieces, and back.
 
+use std::sync::Arc;
+
 use numprobe_core::form::Form;
 use numprobe_core::{Error, Result};
 
@@ -8,9 +10,12 @@ use crate::pieces::Pieces;
 use crate::words::{Word, split};
 
 const CONTINUED: &str = "##";
+/// With the first token and the last, where a digit is one token.
+const ANSWER_TOKENS: usize = 20;
 
+#[derive(Clone)]
 pub(super) struct Speller {
-    pub(super) pieces: Pieces,
+    pub(super) pieces: Arc<Pieces>,
     pub(super) form: Form,
     /// Each digit as the first of a word, and as a later one.
     digits: [Vec<u32>; 2],
@@ -34,7 +39,15 @@ impl Speller {
         };
         let (digits, start, end, mask) =
             ([digits("")?, digits(CONTINUED)?], id("@")?, id("\\")?, id("[MASK]")?);
-        Ok(Self { pieces, form, digits, start, end, mask })
+        Ok(Self { pieces: Arc::new(pieces), form, digits, start, end, mask })
+    }
+
+    pub(super) fn in_form(&self, form: Form) -> Self {
+        Self { form, ..self.clone() }
+    }
+
+    pub(super) fn answer_limit(&self) -> usize {
+        ANSWER_TOKENS * self.tokens_per_digit()
     }
 
     /// About the most tokens that a digit takes with its marker.

@@ -50,6 +50,21 @@ fn the_limits_follow_the_form_and_what_is_still_cut_is_counted() {
 }
 
 #[test]
+fn the_questions_take_the_taught_forms_in_turn() {
+    let sandbox = workshop();
+    // Nineteen digits are too many for the original form's answer, and not for E-digit's.
+    let line = |at| json!({"passage": "Ada sold hens.", "question": format!("{at}?"), "answer": "7".repeat(19)});
+    sandbox.write("data.json", [1, 2, 3, 4, 5].map(|at| line(at).to_string()).join("\n"));
+    for (forms, cut) in [("", 5), ("'e-digit'", 0), ("'e-digit', 'original'", 2)] {
+        let model = format!("{GENBERT}\ntaught_forms = [{forms}]");
+        sandbox.write("train.toml", config(&model, "steps = 1", ""));
+        sandbox
+            .run(&["train", "train.toml", "--out", &format!("run-{cut}")])
+            .fails(0, &[&format!("5 of 5 questions, and {cut} of those are cut")]);
+    }
+}
+
+#[test]
 fn one_stage_starts_from_another_that_mixed_generated_data_with_plain_text() {
     let sandbox = workshop();
     sandbox.write("text.txt", "Ada sold hens and Bert sold ducks at the fair.\n".repeat(9));
