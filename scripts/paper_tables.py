@@ -77,17 +77,31 @@ def table_1() -> None:
 
 def forms_with_derived_golds() -> None:
     runs, types = read(GENBERTS, "results.json"), ["number", "date", "others"]
-    lines = []
-    for title, run in runs.items():
-        plain, moved = run["original"][0], row_of(run, "factor:100")
-        lines.append([title, "original", *(em_and_f1(of) for of in [*map(plain["by_type"].get, types), plain["all"]])])
-        after = [of["after"] for of in [*map(moved["by_type"].get, types), moved["all"]]]
-        lines.append(["", "`factor:100`", *map(em_and_f1, after)])
-    table("Decoded, derived golds: EM / F1", lines, ["Form", "Data", *map(str.title, types), "All"])
+    head = ["Form", *map(str.title, types), "All"]
 
-    moved_rows = {title: row_of(run, "factor:100")["operands"] for title, run in runs.items()}
-    lines = [[title, before_and_after(row, "exact"), change(row)] for title, row in moved_rows.items()]
-    table("Operands moved by factor:100", lines, ["Form", "Exact", "Change"])
+    def columns(row: Row) -> list[Row]:
+        return [*map(row["by_type"].get, types), row["all"]]
+
+    lines = [[title, *map(em_and_f1, columns(run["original"][0]))] for title, run in runs.items()]
+    table("Decoded, unchanged: EM / F1", lines, head)
+
+    rows = {title: row_of(run, "factor:100") for title, run in runs.items()}
+    lines = [
+        [title, *(f"{em_and_f1(of['before'])} → {em_and_f1(of['after'])}" for of in columns(row))]
+        for title, row in rows.items()
+    ]
+    table("Decoded, factor:100 with derived golds, on the kept questions: EM / F1", lines, head)
+
+    def computed(row: Row, when: str) -> str:
+        operations = [row["by_operation"][name] for name in ["sum", "difference"]]
+        return f"{sum(of['count'] * of[when]['exact'] / 100 for of in operations):.0f}"
+
+    lines = [
+        [title, before_and_after(row["operands"], "exact"), change(row["operands"])]
+        + [f"{computed(row, 'before')} → {computed(row, 'after')}"]
+        for title, row in rows.items()
+    ]
+    table("Operands moved by factor:100", lines, ["Form", "Exact", "Change", "Sums and differences right"])
 
 
 def forms_compared() -> None:
