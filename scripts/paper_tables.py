@@ -19,6 +19,12 @@ MODELS = {
 }
 GENBERTS = {f"genbert-{form}": f"`{form}`" for form in FORMS}
 DECODERS = {f"arithmetic-{name}": name for name in [*FORMS[1:], "reversed", "coupled-absolute", "coupled"]}
+TITLES = {
+    "original": "Unchanged",
+    "factor:100": "Factor(100)",
+    "factor:100 after": "After Factor(100)",
+    "factor:100 change": "In the change",
+}
 
 Row = dict[str, Any]
 
@@ -111,7 +117,9 @@ def forms_compared() -> None:
             [f"`{form}`", *(em_and_f1(scoring[items]) for data in run.values() for scoring in data.values())]
             for form, run in compared["paper_rule"].items()
         ]
-        head = [f"{data}, {scoring}" for data, of in compared["paper_rule"]["original"].items() for scoring in of]
+        head = [
+            f"{TITLES[data]}, {scoring}" for data, of in compared["paper_rule"]["original"].items() for scoring in of
+        ]
         table(f"The paper's rule, {items}: EM / F1", lines, ["Form", *head])
 
     figures = ["original", "factor:100 after", "factor:100 change"]
@@ -119,7 +127,7 @@ def forms_compared() -> None:
         [f"`{pair['form']}` − `{pair['less']}`", *(change(pair[name], "difference") for name in figures)]
         for pair in compared["differences"]
     ]
-    table("Differences between forms, in exact", lines, ["", *figures])
+    table("Differences between forms, in exact", lines, ["", *(TITLES[name] for name in figures)])
 
 
 def lengths() -> None:

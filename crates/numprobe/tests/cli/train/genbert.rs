@@ -52,8 +52,10 @@ fn the_limits_follow_the_form_and_what_is_still_cut_is_counted() {
 #[test]
 fn the_questions_take_the_taught_forms_in_turn() {
     let sandbox = workshop();
-    // Nineteen digits are too many for the original form's answer, and not for E-digit's.
-    let line = |at| json!({"passage": "Ada sold hens.", "question": format!("{at}?"), "answer": "7".repeat(19)});
+    // A mark is one token in any form, so this is over the original's limit and within E-digit's.
+    let answer = format!("7{}", "!".repeat(25));
+    let line =
+        |at| json!({"passage": "Ada sold hens.", "question": format!("{at}?"), "answer": answer});
     sandbox.write("data.json", [1, 2, 3, 4, 5].map(|at| line(at).to_string()).join("\n"));
     for (forms, cut) in [("", 5), ("'e-digit'", 0), ("'e-digit', 'original'", 2)] {
         let model = format!("{GENBERT}\ntaught_forms = [{forms}]");
