@@ -12,6 +12,14 @@ import pytest
 from mock_server import serving
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_as_at_a_terminal():
+    """A shell's background job inherits an ignored SIGINT, and so would the programs that it starts."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
 def once_numprobe_reads(pipe, action):
     """Makes a named pipe, and calls `action` with its other end on another thread."""
 
