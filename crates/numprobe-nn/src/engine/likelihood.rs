@@ -62,17 +62,20 @@ impl Distributions {
         Choice(options.start + option)
     }
 
-    /// The sum over the examples of −log Σ P(candidate).
-    pub(crate) fn loss(&self, examples: &[Vec<Candidate>]) -> Result<Tensor> {
+    /// The sum over the examples of −log Σ P(candidate), each times its weight.
+    pub(crate) fn loss(
+        &self,
+        examples: impl IntoIterator<Item = (Vec<Candidate>, f32)>,
+    ) -> Result<Tensor> {
         let (mut loss, mut counts) = (0.0, vec![0.0; self.log_probabilities.len()]);
-        for candidates in examples {
+        for (candidates, weight) in examples {
             let likelihood = |candidate: &Candidate| {
                 candidate.iter().map(|choice| self.log_probabilities[choice.0]).sum::<f32>()
             };
             let mut shares: Vec<_> = candidates.iter().map(likelihood).collect();
-            loss -= f64::from(log_softmax(&mut shares));
+            loss -= f64::from(weight * log_softmax(&mut shares));
             for (candidate, share) in candidates.iter().zip(shares.into_iter().map(probability)) {
-                candidate.iter().for_each(|choice| counts[choice.0] += share);
+                candidate.iter().for_each(|choice| counts[choice.0] += weight * share);
             }
         }
         for options in &self.options {
@@ -125,13 +128,9 @@ mod tests {
             let mut all = Distributions::default();
             let (ragged, rows) = (all.add(&x[0], &[2, 3])?, all.add_rows(&x[1])?);
             let at = |head, number, option| all.choice(head, number, option);
-            all.loss(&[
-                vec![vec![at(ragged, 0, 1), at(rows, 0, 3)], vec![at(ragged, 0, 0)]],
-                vec![
-                    vec![at(ragged, 1, 2), at(rows, 1, 0)],
-                    vec![at(ragged, 1, 2), at(rows, 1, 1)],
-                ],
-            ])
+            let one = vec![vec![at(ragged, 0, 1), at(rows, 0, 3)], vec![at(ragged, 0, 0)]];
+            let other = [0, 1].map(|option| vec![at(ragged, 1, 2), at(rows, 1, option)]);
+            all.loss([(one, 1.0), (other.into(), 0.5)])
         };
         let formula = |x: &[Tensor]| {
             let ragged = |start, size| softmax(&x[0].narrow(0, start, size)?, 0);
@@ -139,7 +138,7 @@ mod tests {
             let row = |number, option| rows.get(number)?.get(option);
             let one = ((first.get(1)? * row(0, 3))? + first.get(0)?)?;
             let other = (second.get(2)? * (row(1, 0)? + row(1, 1)))?;
-            (one * other)?.log()?.neg()
+            (one * other.sqrt()?)?.log()?.neg()
         };
         assert_twins(&[&[5], &[2, 4]], ours, formula);
     }

@@ -16,6 +16,9 @@ pub(crate) trait Prepared: Send + Sync {
     fn is_cut(&self) -> bool;
 }
 
+/// An example, and what its loss is multiplied by.
+pub(crate) type Weighted<'a, E> = (&'a E, f32);
+
 /// All of a model but its weights.
 pub(crate) trait Model: Send + Sync + 'static {
     type Example: Prepared;
@@ -38,11 +41,11 @@ pub(crate) trait Model: Send + Sync + 'static {
         None
     }
 
-    /// The sum over the examples.
+    /// The weighted sum over the examples.
     fn loss(
         &self,
         network: &Self::Network,
-        examples: &[&Self::Example],
+        examples: &[Weighted<Self::Example>],
         pass: &Pass,
     ) -> Result<Tensor>;
 

@@ -12,7 +12,8 @@ use crate::engine::layers::{Linear, Perceptron, owners, pool, rows};
 use crate::engine::ops::ranges;
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
-use crate::paper::discrete::{Architecture, COUNTS, Case, Departures, Logits, Rules, Side};
+use crate::paper::discrete::{Architecture, Case, Departures, Logits, Rules, Side};
+use crate::paper::sums::COUNTS;
 use crate::text::vocabulary::{VECTORS, Vectors, Vocabulary};
 use crate::text::words::{PASSAGE, QUESTION};
 

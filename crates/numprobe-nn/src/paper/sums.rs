@@ -1,4 +1,4 @@
-//! The ways in which some of a text's numbers, each with a sign, add up to an answer.
+//! The ways to a numeric answer: some of a text's numbers, each with a sign, or a count.
 
 use std::collections::HashMap;
 
@@ -6,6 +6,8 @@ use numprobe_core::number::Number;
 
 /// A table full of equal numbers has millions.
 const MAX_SUMS: usize = 10_000;
+/// A count is below this.
+pub(crate) const COUNTS: usize = 10;
 
 /// The options of the sign head.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +27,15 @@ impl Sign {
             Self::Minus => -value.clone(),
         }
     }
+}
+
+/// The number that an answer's text is.
+pub(crate) fn total(answer: &str) -> Option<Number> {
+    answer.replace(',', "").trim().parse().ok()
+}
+
+pub(crate) fn as_count(total: &Number) -> Option<usize> {
+    usize::try_from(total.to_i64()?).ok().filter(|count| *count < COUNTS)
 }
 
 /// Every choice of up to `terms` of the `operands`, with signs, that adds up to `total`.

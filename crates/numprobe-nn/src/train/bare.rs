@@ -102,12 +102,15 @@ impl BareEncoder {
             load(&self.config, &Weights::of(weights.clone(), &self.device, mode))
         })?;
         let Training { pass_tokens, .. } = Training::default();
-        let passes = passes(&batch.iter().collect::<Vec<_>>(), pass_tokens.get());
+        let share = 1.0 / batch.len() as f32;
+        let passes =
+            passes(&Vec::from_iter(batch.iter().map(|ids| (ids, share))), pass_tokens.get());
         let begin = |number: usize| {
             Pass::training(seeded_rng(self.steps as u64, &[&number.to_string()]), dropout)
         };
         let (loss, gradients) = step::gradients(&weights, &passes, begin, |sequences, pass| {
-            let (tokens, mut all) = (tokens(sequences), Distributions::default());
+            let (sequences, shares): (Vec<_>, Vec<_>) = sequences.iter().copied().unzip();
+            let (tokens, mut all) = (tokens(&sequences), Distributions::default());
             let places =
                 all.add(&head.forward(&encoder.forward(&tokens, pass)?, pass)?, &tokens.lengths)?;
             let middles = tokens
@@ -115,7 +118,7 @@ impl BareEncoder {
                 .iter()
                 .enumerate()
                 .map(|(at, length)| vec![vec![all.choice(places, at, length / 2)]]);
-            all.loss(&middles.collect::<Vec<_>>())? / batch.len() as f64
+            all.loss(middles.zip(shares))
         })?;
         self.state.update(&gradients, &OptimizerSettings::default(), (self.steps, 10_000))?;
         self.steps += 1;

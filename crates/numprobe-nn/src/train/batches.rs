@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use numprobe_core::hash::seeded_rng;
 use rand::seq::SliceRandom;
 
-use crate::paper::model::Prepared;
+use crate::paper::model::{Prepared, Weighted};
 
 /// A set of examples, gone through in a new order in each epoch.
 pub(super) struct Batches<E> {
@@ -48,14 +48,17 @@ impl<E> Batches<E> {
 
 /// Cuts a batch by length into an even number of passes of nearly equal tokens. Nothing is padded,
 /// so examples of any lengths can share a pass, and the batch itself stays a fair sample.
-pub(crate) fn passes<'a, E: Prepared>(batch: &[&'a E], pass_tokens: usize) -> Vec<Vec<&'a E>> {
-    let total: usize = batch.iter().map(|example| example.tokens()).sum();
+pub(crate) fn passes<'a, E: Prepared>(
+    batch: &[Weighted<'a, E>],
+    pass_tokens: usize,
+) -> Vec<Vec<Weighted<'a, E>>> {
+    let total: usize = batch.iter().map(|(example, _)| example.tokens()).sum();
     let count = total.div_ceil(pass_tokens).max(1).next_multiple_of(2).min(batch.len());
     let (mut passes, mut longest_first) = (vec![(0, Vec::new()); count], batch.to_vec());
-    longest_first.sort_by_key(|example| Reverse(example.tokens()));
+    longest_first.sort_by_key(|(example, _)| Reverse(example.tokens()));
     for example in longest_first {
         if let Some((tokens, examples)) = passes.iter_mut().min_by_key(|(tokens, _)| *tokens) {
-            *tokens += example.tokens();
+            *tokens += example.0.tokens();
             examples.push(example);
         }
     }
@@ -93,9 +96,9 @@ mod tests {
     fn passes_are_balanced_by_length() {
         let lengths = [100, 400, 100, 300, 200, 100];
         let tokens = |limit| -> Vec<usize> {
-            passes(&lengths.each_ref(), limit)
+            passes(&lengths.each_ref().map(|length| (length, 1.0)), limit)
                 .iter()
-                .map(|pass| pass.iter().copied().sum())
+                .map(|pass| pass.iter().map(|(length, _)| *length).sum())
                 .collect()
         };
         assert_eq!(

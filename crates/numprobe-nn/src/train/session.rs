@@ -132,24 +132,23 @@ impl<M: Model> Run<'_, '_, M> {
     fn measure(&mut self, step: usize) -> Result<Measured> {
         let (config, model, weights) = (self.session.config, self.model, self.state.tracked());
         let network = self.network(weights.clone(), true).map_err(Error::new)?;
-        let passes = self.supplies.iter_mut().zip(&config.data).flat_map(|(supply, data)| {
-            let share = data.weight.unwrap_or(1.0) / data.batch.get() as f64;
-            passes(&supply.batch(model, step), config.training.pass_tokens.get())
-                .into_iter()
-                .map(move |pass| (pass, share))
+        let batch = self.supplies.iter_mut().zip(&config.data).flat_map(|(supply, data)| {
+            let share = (data.weight.unwrap_or(1.0) / data.batch.get() as f64) as f32;
+            supply.batch(model, step).into_iter().map(move |example| (example, share))
         });
-        let passes: Vec<_> = passes.collect();
+        // The sets share their passes, since each pass writes a whole gradient.
+        let batch: Vec<_> = batch.collect();
+        let passes = passes(&batch, config.training.pass_tokens.get());
         let begin = |number: usize| {
             let rng =
                 seeded_rng(config.seed.into(), &["pass", &step.to_string(), &number.to_string()]);
             Pass::training(rng, config.training.dropout as f32)
         };
-        let measured = step::gradients(&weights, &passes, begin, |(examples, share), pass| {
-            model.loss(&network, examples, pass)? * *share
+        let measured = step::gradients(&weights, &passes, begin, |examples, pass| {
+            model.loss(&network, examples, pass)
         });
         let (loss, gradients) = measured.map_err(Error::new)?;
-        let tokens =
-            passes.iter().flat_map(|(examples, _)| examples).map(|example| example.tokens()).sum();
+        let tokens = batch.iter().map(|(example, _)| example.tokens()).sum();
         if !(loss.is_finite() && gradients.norm.is_finite()) {
             return Err(self.not_finite(step));
         }

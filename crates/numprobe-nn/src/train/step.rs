@@ -33,7 +33,8 @@ pub(crate) fn gradients<P: Sync>(
                 learned.filter_map(|(name, weight)| Some((name, found.remove(weight)?.detach())));
             Ok((loss.to_scalar::<f32>()?, found.collect::<BTreeMap<_, _>>()))
         });
-        for (loss, found) in results.collect::<Result<Vec<_>>>()? {
+        // A single pass would stay on this thread, and wake one of the pool's for every kernel.
+        for (loss, found) in rayon::scope(|_| results.collect::<Result<Vec<_>>>())? {
             total += f64::from(loss);
             let added = sums.par_iter_mut().filter_map(|(name, sum)| Some((sum, found.get(name)?)));
             added.try_for_each(|(sum, gradient)| blend(sum, gradient, [1.0; 2]))?;

@@ -259,10 +259,11 @@ mod tests {
     #[test]
     fn a_constant_weight_passes_a_gradient_on_or_refuses_but_never_drops_it() -> Result<()> {
         let (x, weight) = (Var::from_tensor(&random("x", &[2, 3]))?, random("weight", &[4, 3]));
-        let tape = &Tape::default();
-        assert!(linear(&x, &Weight::new(&weight, Mode::default())?, None, None, tape).is_err());
+        let tape = Tape::default();
+        assert!(linear(&x, &Weight::new(&weight, Mode::default())?, None, None, &tape).is_err());
         let frozen = Weight::new(&weight, Mode { training: true, ..Mode::default() })?;
-        assert!(linear(&x, &frozen, None, None, tape)?.sum_all()?.backward()?.get(&x).is_some());
+        let loss = linear(&x, &frozen, None, None, &tape)?.sum_all()?;
+        assert!(tape.backward(&loss)?.get(&x).is_some());
         Ok(())
     }
 }

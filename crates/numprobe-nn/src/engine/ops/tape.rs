@@ -2,14 +2,16 @@
 //!
 //! candle adds each gradient to a new tensor of zeros, which costs as much as many a kernel. So its
 //! graph gets one number for each kernel, which only fixes their order, and gradients go from one
-//! kernel to the next along the tape.
+//! kernel to the next, and to the variables, along the tape.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use candle_core::backprop::GradStore;
-use candle_core::{CpuStorage, CustomOp1, Device, Error, Layout, Result, Shape, Tensor, TensorId};
+use candle_core::{
+    CpuStorage, CustomOp1, Device, Error, Layout, Result, Shape, Tensor, TensorId, Var,
+};
 
 use super::graph::on_cpu;
 use super::matrix::{Matrix, vectorized};
@@ -30,13 +32,25 @@ pub(super) type Gradients = Vec<Vec<f32>>;
 /// an input tracks its gradient.
 #[derive(Default)]
 pub(crate) struct Tape {
-    results: RefCell<HashMap<TensorId, Source>>,
+    sources: RefCell<HashMap<TensorId, Source>>,
+    variables: RefCell<Vec<(Tensor, Sum)>>,
 }
 
 impl Tape {
     /// The gradients of `loss` by the variables that it came from.
     pub(crate) fn backward(self, loss: &Tensor) -> Result<GradStore> {
-        loss.backward()
+        let mut found = loss.backward()?;
+        for (variable, sum) in self.variables.into_inner() {
+            if let Some(through_candle) = found.remove(&variable) {
+                sum.add(through_candle.flatten_all()?.to_vec1()?);
+            }
+            let gradient = sum.take();
+            if !gradient.is_empty() {
+                found
+                    .insert(&variable, Tensor::from_vec(gradient, variable.shape(), &Device::Cpu)?);
+            }
+        }
+        Ok(found)
     }
 
     /// Makes a tensor of `values`, which a kernel has computed from up to four `inputs`.
@@ -69,15 +83,24 @@ impl Tape {
             tokens.zeros_like()
         })?;
         let result = source.tensor(values, shape)?;
-        self.results.borrow_mut().insert(result.id(), source);
+        self.sources.borrow_mut().insert(result.id(), source);
         Ok(result)
     }
 
-    /// A tensor that no kernel of this pass has made gets its gradient through candle.
+    /// A tensor that candle's own operations have made gets its gradient through candle.
     fn source(&self, tensor: &Tensor) -> Result<Source> {
-        let known = self.results.borrow().get(&tensor.id()).cloned();
-        let to_candle = |gradient, of: &Tensor| Tensor::from_vec(gradient, of.shape(), of.device());
-        known.map_or_else(|| Source::new(tensor, to_candle), Ok)
+        if let Some(known) = self.sources.borrow().get(&tensor.id()) {
+            return Ok(known.clone());
+        }
+        let source = if tensor.is_variable() {
+            let (token, sum) = (Var::new(&[0f32], &Device::Cpu)?.into_inner(), Sum::default());
+            self.variables.borrow_mut().push((tensor.clone(), sum.clone()));
+            Source { token, sum }
+        } else {
+            Source::new(tensor, |gradient, of| Tensor::from_vec(gradient, of.shape(), of.device()))?
+        };
+        self.sources.borrow_mut().insert(tensor.id(), source.clone());
+        Ok(source)
     }
 }
 
@@ -86,6 +109,10 @@ impl Tape {
 struct Sum(Arc<Mutex<Vec<f32>>>);
 
 impl Sum {
+    fn take(&self) -> Vec<f32> {
+        std::mem::take(&mut *locked(&self.0))
+    }
+
     fn add(&self, gradient: Vec<f32>) {
         let mut sum = locked(&self.0);
         if sum.is_empty() {
@@ -115,10 +142,7 @@ impl Source {
     ) -> Result<Self> {
         let sum = Sum::default();
         let whole = sum.clone();
-        let token = node(from, vec![0.0], 1.into(), move |from, _| {
-            let gradient = std::mem::take(&mut *locked(&whole.0));
-            backward(gradient, from)
-        })?;
+        let token = node(from, vec![0.0], 1.into(), move |from, _| backward(whole.take(), from))?;
         Ok(Self { token, sum })
     }
 
@@ -177,7 +201,7 @@ mod tests {
         let network = |x: &Tensor, relu: &dyn Fn(&Tensor, &Tensor) -> Result<Tensor>| {
             let shared = relu(x, x)?;
             let (twice, mixed) = (relu(&shared, &shared)?, relu(&(&shared - 0.1)?, &shared)?);
-            relu(&twice, &mixed)? + shared
+            (relu(&twice, &mixed)? + shared)? + x
         };
         assert_twins(
             &[&[5, 7]],

@@ -18,7 +18,7 @@ use crate::engine::likelihood::{Distributions, likeliest};
 use crate::engine::ops::ranges;
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
-use crate::paper::model::{Model, Prepared};
+use crate::paper::model::{Model, Prepared, Weighted};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -153,19 +153,26 @@ impl Model for Arithmetic {
         items.par_iter().filter_map(|item| self.teach(item)).collect()
     }
 
-    fn loss(&self, network: &Network, lines: &[&Line], pass: &Pass) -> Result<Tensor> {
+    fn loss(&self, network: &Network, lines: &[Weighted<Line>], pass: &Pass) -> Result<Tensor> {
         let read = lines
             .iter()
-            .map(|line| Line { ids: line.ids[..line.ids.len() - 1].to_vec(), ..**line });
+            .map(|(line, _)| Line { ids: line.ids[..line.ids.len() - 1].to_vec(), ..**line });
         let read: Vec<_> = read.collect();
         let lengths: Vec<_> = read.iter().map(|line| line.ids.len()).collect();
-        let chosen = ranges(&lengths).zip(lines).flat_map(|(rows, line)| rows.skip(line.asked - 1));
+        let chosen =
+            ranges(&lengths).zip(lines).flat_map(|(rows, (line, _))| rows.skip(line.asked - 1));
         let chosen: Vec<_> = chosen.map(|row| row as u32).collect();
         let mut all = Distributions::default();
         let head =
             all.add_rows(&network.logits(&read.iter().collect::<Vec<_>>(), &chosen, pass)?)?;
-        let answers = lines.iter().flat_map(|line| &line.ids[line.asked..]).enumerate();
-        all.loss(&[vec![answers.map(|(at, &id)| all.choice(head, at, id as usize)).collect()]])
+        let answers = lines.iter().flat_map(|&(line, weight)| {
+            line.ids[line.asked..].iter().map(move |&id| (id as usize, weight))
+        });
+        all.loss(
+            answers
+                .enumerate()
+                .map(|(at, (id, weight))| (vec![vec![all.choice(head, at, id)]], weight)),
+        )
     }
 
     fn question(&self, texts: [&str; 2]) -> Line {

@@ -18,13 +18,12 @@ use serde::{Deserialize, Serialize};
 
 use self::heads::Heads;
 pub(crate) use self::heads::Logits;
-pub(crate) use self::supervision::COUNTS;
 use self::supervision::{Target, targets};
 pub(crate) use self::text::{Hints, Side};
 use crate::check::require;
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
-use crate::paper::model::{Model, Prepared};
+use crate::paper::model::{Model, Prepared, Weighted};
 use crate::pretrained::not_finite;
 use crate::text::numerals::Numerals;
 use crate::text::words::PASSAGE;
@@ -243,12 +242,13 @@ impl<A: Architecture> Model for Discrete<A> {
         cases.filter(|case| !case.targets.is_empty()).collect()
     }
 
-    fn loss(&self, network: &A::Network, cases: &[&Case], pass: &Pass) -> Result<Tensor> {
-        let heads = Heads::new(&self.0.logits(network, cases, pass)?, cases)?;
-        let candidates = heads.outlooks(cases, self.0.rules()).into_iter().map(|outlook| {
+    fn loss(&self, network: &A::Network, cases: &[Weighted<Case>], pass: &Pass) -> Result<Tensor> {
+        let (cases, weights): (Vec<_>, Vec<_>) = cases.iter().copied().unzip();
+        let heads = Heads::new(&self.0.logits(network, &cases, pass)?, &cases)?;
+        let candidates = heads.outlooks(&cases, self.0.rules()).into_iter().map(|outlook| {
             outlook.case.targets.iter().map(|target| outlook.candidate(target)).collect()
         });
-        heads.all.loss(&candidates.collect::<Vec<_>>())
+        heads.all.loss(candidates.zip(weights))
     }
 
     fn question(&self, texts: [&str; 2]) -> Case {

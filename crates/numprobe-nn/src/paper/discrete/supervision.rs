@@ -1,14 +1,12 @@
 //! Every way in which the heads could give a question's answer.
 
 use numprobe_core::data::Answer;
-use numprobe_core::number::Number;
 
 use super::Rules;
 use super::text::Side;
-use crate::paper::sums::{Sign, sums};
+use crate::paper::sums::{Sign, as_count, sums, total};
 use crate::text::words::{PASSAGE, QUESTION, Span, occurrences};
 
-pub(crate) const COUNTS: usize = 10;
 /// From so many taggings on, only the one that marks every occurrence is taught.
 const MAX_TAGGINGS: usize = 1000;
 
@@ -37,13 +35,9 @@ pub(crate) fn targets(sides: &[Side; 2], answer: &Answer, rules: &Rules) -> Vec<
     }
     if !matches!(answer, Answer::Spans(_)) {
         let operands = rules.operands(&sides[PASSAGE]);
-        for value in
-            texts.iter().filter_map(|text| text.replace(',', "").trim().parse::<Number>().ok())
-        {
+        for value in texts.iter().filter_map(|text| total(text)) {
             targets.extend(sums(&operands, &value, rules.terms).into_iter().map(Target::Sum));
-            let count = value.to_i64().and_then(|count| usize::try_from(count).ok());
-            let count =
-                count.filter(|count| *count < COUNTS && matches!(answer, Answer::Number(_)));
+            let count = as_count(&value).filter(|_| matches!(answer, Answer::Number(_)));
             targets.extend(count.map(Target::Count));
         }
     }

@@ -2,16 +2,25 @@
 
 use candle_core::{Result, Tensor};
 
+use super::GenBert;
 use super::columns::Step;
 use super::network::{COMPUTE, EXTRACT, GENERATE, Network};
 use super::question::Question;
-use super::{GenBert, signs};
+use super::signs::{self, Signs};
 use crate::engine::layers::rows;
 use crate::engine::likelihood::{Candidate, Distributions};
 use crate::engine::ops::ranges;
 use crate::engine::pass::Pass;
 use crate::pretrained::bert::Tokens;
 use crate::text::words::Span;
+
+/// A question with all that it teaches.
+pub(super) struct Lesson {
+    pub(super) question: Question,
+    /// Empty without `taught_signs`.
+    pub(super) signs: Signs,
+    pub(super) weight: f32,
+}
 
 /// The encoder's output for a batch of questions.
 struct Encoded<'a> {
@@ -24,9 +33,10 @@ impl GenBert {
     pub(super) fn question_loss(
         &self,
         network: &Network,
-        questions: &[&Question],
+        lessons: &[Lesson],
         pass: &Pass,
     ) -> Result<Tensor> {
+        let questions = &Vec::from_iter(lessons.iter().map(|lesson| &lesson.question));
         let (mut inputs, mut all) = (Tokens::default(), Distributions::default());
         for question in questions {
             let room = self.encoder.token_limit().saturating_sub(question.ids.len());
@@ -50,11 +60,15 @@ impl GenBert {
             };
             extracted.chain(decoded).collect()
         });
-        let mut candidates: Vec<_> = candidates.collect();
+        let weights = lessons.iter().map(|lesson| lesson.weight);
+        let mut candidates: Vec<_> = candidates.zip(weights.clone()).collect();
         if let Some(head) = &network.signs {
-            candidates.extend(signs::candidates(head, (questions, states), &mut all, pass)?);
+            let signs = Vec::from_iter(lessons.iter().map(|lesson| &lesson.signs));
+            let right = signs::candidates(head, &signs, (states, &inputs.lengths), &mut all, pass)?;
+            candidates
+                .extend(right.into_iter().zip(weights).filter(|(right, _)| !right.is_empty()));
         }
-        all.loss(&candidates)
+        all.loss(candidates)
     }
 
     /// The digits of each answer that is taught in columns.

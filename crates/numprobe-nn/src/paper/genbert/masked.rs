@@ -11,21 +11,22 @@ use crate::pretrained::bert::Tokens;
 const SHARE: f64 = 0.15;
 const MOST: usize = 65;
 
-/// The sum over the `sequences` of the mean loss of a masked token. Each has a token between its
-/// `[CLS]` and its `[SEP]`.
+/// The weighted sum over the `sequences` of the mean loss of a masked token. Each has a token
+/// between its `[CLS]` and its `[SEP]`.
 pub(super) fn loss(
     network: &Network,
-    sequences: &[&[u32]],
+    sequences: &[(&[u32], f32)],
     (mask, vocabulary): (u32, usize),
     pass: &Pass,
 ) -> Result<Tensor> {
     let (mut tokens, mut hidden) = (Tokens::default(), Vec::new());
-    for ids in sequences {
+    for (ids, weight) in sequences {
         let (top, mut places) = (tokens.ids.len(), Vec::from_iter(1..ids.len() - 1));
         tokens.push(ids, 0);
-        for _ in 0..((places.len() as f64 * SHARE).round() as usize).clamp(1, MOST) {
+        let count = ((places.len() as f64 * SHARE).round() as usize).clamp(1, MOST);
+        for _ in 0..count {
             let place = places.swap_remove(pass.below(places.len()));
-            hidden.push(((top + place) as u32, ids[place] as usize));
+            hidden.push(((top + place) as u32, (ids[place] as usize, weight / count as f32)));
             tokens.ids[top + place] = match pass.below(10) {
                 0 => ids[place],
                 1 => pass.below(vocabulary) as u32,
@@ -38,7 +39,6 @@ pub(super) fn loss(
     let head = all.add_rows(
         &network.vocabulary.forward(&rows(&network.encode(&tokens, &[], pass)?, &places)?, pass)?,
     )?;
-    let right =
-        words.into_iter().enumerate().map(|(at, word)| vec![vec![all.choice(head, at, word)]]);
-    all.loss(&right.collect::<Vec<_>>())? * (sequences.len() as f64 / places.len() as f64)
+    let right = |(at, (word, weight))| (vec![vec![all.choice(head, at, word)]], weight);
+    all.loss(words.into_iter().enumerate().map(right))
 }

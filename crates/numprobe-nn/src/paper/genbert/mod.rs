@@ -24,6 +24,7 @@ use numprobe_core::form::Form;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::loss::Lesson;
 use self::network::Network;
 use self::question::Question;
 use self::signs::Signs;
@@ -31,7 +32,7 @@ use self::text::Speller;
 use crate::check::require;
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
-use crate::paper::model::{Model, Prepared};
+use crate::paper::model::{Model, Prepared, Weighted};
 use crate::pretrained::bert;
 use crate::text::pieces::Pieces;
 
@@ -183,26 +184,33 @@ impl Model for GenBert {
         Some(inner.map(|inner| Example::Text([&[opening], inner, &[closing]].concat())).collect())
     }
 
-    fn loss(&self, network: &Network, examples: &[&Example], pass: &Pass) -> Result<Tensor> {
-        let (mut questions, mut texts) = (Vec::new(), Vec::new());
-        for example in examples {
+    fn loss(
+        &self,
+        network: &Network,
+        examples: &[Weighted<Example>],
+        pass: &Pass,
+    ) -> Result<Tensor> {
+        let (mut lessons, mut texts) = (Vec::new(), Vec::new());
+        for &(example, weight) in examples {
             match example {
                 Example::Taught { item, teacher, .. } => {
-                    let mut question = self.teach(item, *teacher);
-                    if self.settings.taught_signs {
-                        question.signs = Signs::find(item, &question, self.teachers[*teacher].form);
-                    }
-                    questions.push(question);
+                    let (question, form) =
+                        (self.teach(item, *teacher), self.teachers[*teacher].form);
+                    let signs =
+                        self.settings.taught_signs.then(|| Signs::find(item, &question, form));
+                    lessons.push(Lesson { question, signs: signs.unwrap_or_default(), weight });
                 }
-                Example::Text(ids) => texts.push(&ids[..]),
+                Example::Text(ids) => texts.push((&ids[..], weight)),
                 Example::Asked(_) => unreachable!("only examples with answers are trained on"),
             }
         }
-        // A pass holds examples of one set.
-        if texts.is_empty() {
-            self.question_loss(network, &Vec::from_iter(&questions), pass)
-        } else {
-            masked::loss(network, &texts, (self.speller.mask, self.encoder.vocabulary()), pass)
+        let of_questions = || self.question_loss(network, &lessons, pass);
+        let of_texts =
+            || masked::loss(network, &texts, (self.speller.mask, self.encoder.vocabulary()), pass);
+        match (lessons.is_empty(), texts.is_empty()) {
+            (_, true) => of_questions(),
+            (true, false) => of_texts(),
+            (false, false) => of_questions()? + of_texts()?,
         }
     }
 

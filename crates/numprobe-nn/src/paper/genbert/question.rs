@@ -6,7 +6,6 @@ use numprobe_core::data::{Answer, Item};
 
 use super::figures::{Figure, Figures};
 use super::network::LAPS;
-use super::signs::Signs;
 use super::text::Speller;
 use super::{SEPARATOR, matches, spans};
 use crate::text::words::{PASSAGE, QUESTION, Span, Word, split_or_stop};
@@ -29,8 +28,6 @@ pub(crate) struct Question {
     pub(super) spans: Vec<Span>,
     /// Under `places`, the answer if it fits the columns. It is then not taught as word pieces.
     pub(super) computed: Option<Figure>,
-    /// Empty without `taught_signs`.
-    pub(super) signs: Signs,
 }
 
 impl Question {
@@ -66,7 +63,6 @@ impl Question {
             answer: Vec::new(),
             spans: Vec::new(),
             computed: None,
-            signs: Signs::default(),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::engine::layers::{Linear, pool, rows};
 use crate::engine::likelihood::{Candidate, Distributions};
 use crate::engine::ops::ranges;
 use crate::engine::pass::Pass;
-use crate::paper::sums::{Sign, sums};
+use crate::paper::sums::{Sign, as_count, sums, total};
 use crate::text::numerals::Numerals;
 use crate::text::words::{PASSAGE, QUESTION, split};
 
@@ -31,7 +31,7 @@ impl Signs {
     /// Empty unless some signs give the answer. `question` is the `item` in the `form`.
     pub(super) fn find(item: &Item, question: &Question, form: Form) -> Self {
         let Answer::Number(answer) = &item.answers[0] else { return Self::default() };
-        let Ok(answer) = answer.replace(',', "").trim().parse() else { return Self::default() };
+        let Some(answer) = total(answer) else { return Self::default() };
         let on = |side: usize| {
             let text = [&*item.passage, &item.question][side];
             split(text, 0..text.len()).into_iter().filter_map(move |word| {
@@ -66,7 +66,7 @@ fn right_signs(values: &[Number], answer: &Number) -> Vec<Vec<Sign>> {
         }
         _ => terms.len() < 3,
     });
-    if answer.to_i64().is_some_and(|count| (0..10).contains(&count)) {
+    if as_count(answer).is_some() {
         found.push(Vec::new());
     }
     let signs = |terms: Vec<(usize, Sign)>| {
@@ -78,18 +78,18 @@ fn right_signs(values: &[Number], answer: &Number) -> Vec<Vec<Sign>> {
     found.into_iter().map(signs).collect()
 }
 
-/// For each of the `questions` that has right signs, the choices that make them. `encoded` is the
-/// encoder's output for all.
+/// For each of the `questions`, the choices that make its right signs. `encoded` is the
+/// encoder's output for all, which have these `lengths`.
 pub(super) fn candidates(
     head: &Linear,
-    (questions, encoded): (&[&Question], &Tensor),
+    questions: &[&Signs],
+    (encoded, lengths): (&Tensor, &[usize]),
     all: &mut Distributions,
     pass: &Pass,
 ) -> Result<Vec<Vec<Candidate>>> {
-    let lengths: Vec<_> = questions.iter().map(|question| question.ids.len()).collect();
     let (mut pieces, mut sizes) = (Vec::new(), Vec::new());
-    for (question, own) in questions.iter().zip(ranges(&lengths)) {
-        for number in &question.signs.numbers {
+    for (question, own) in questions.iter().zip(ranges(lengths)) {
+        for number in &question.numbers {
             pieces.extend(number.clone().map(|row| own.start as u32 + row));
             sizes.push(number.len());
         }
@@ -100,15 +100,14 @@ pub(super) fn candidates(
     let alike = Tensor::zeros((pieces.len(), 1), DType::F32, encoded.device())?;
     let logits = pool(&head.forward(&rows(encoded, &pieces)?, pass)?, &alike, &sizes)?;
     let head = all.add_rows(&logits)?;
-    let counts: Vec<_> = questions.iter().map(|question| question.signs.numbers.len()).collect();
-    let of_question = |(question, own): (&&Question, Range<usize>)| {
+    let counts: Vec<_> = questions.iter().map(|question| question.numbers.len()).collect();
+    let of_question = |(question, own): (&&Signs, Range<usize>)| {
         let choices = |signs: &Vec<Sign>| {
             own.clone().zip(signs).map(|(at, sign)| all.choice(head, at, *sign as usize)).collect()
         };
-        question.signs.right.iter().map(choices).collect()
+        question.right.iter().map(choices).collect()
     };
-    let numbered = questions.iter().zip(ranges(&counts));
-    Ok(numbered.filter(|(_, own)| !own.is_empty()).map(of_question).collect())
+    Ok(questions.iter().zip(ranges(&counts)).map(of_question).collect())
 }
 
 #[cfg(test)]

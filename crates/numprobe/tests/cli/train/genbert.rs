@@ -140,3 +140,19 @@ fn one_stage_starts_from_another_that_mixed_generated_data_with_plain_text() {
         .run(&["train", "train.toml", "--out", "third", "--from", "first"])
         .fails(1, &["first: it holds another kind"]);
 }
+
+#[test]
+fn sets_that_share_a_pass_each_keep_their_weight() {
+    let sandbox = workshop();
+    let data = "source = 'data.json'\nbatch = 9";
+    let loss = |run: &str, sets: &str| {
+        let model = format!("{GENBERT}\ntaught_signs = true");
+        sandbox.train(&config(&model, "steps = 1\ndropout = 0.0", "").replace(data, sets), run);
+        sandbox.metrics(run)[0]["loss"].as_f64().unwrap()
+    };
+    let sums = "nd = { templates = ['arithmetic'], digits = 2 }\ncount = 5\nbatch = 5";
+    let both = |run, weight| loss(run, &format!("{data}\n[[data]]\n{sums}\nweight = {weight}"));
+    let alone = loss("alone", data);
+    let [once, thrice] = [both("once", 1.0) - alone, both("thrice", 3.0) - alone];
+    assert!(once > 1.0 && (thrice / once - 3.0).abs() < 1e-3, "{once} and {thrice}");
+}
