@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from paper_tables import FORMS, RESULTS
+from paper_tables import CURES, FORMS, RESULTS
 from program import numprobe
 
 TYPES = {"number": "number", "date": "date", "span": "others", "spans": "others"}
@@ -118,13 +118,18 @@ def only_sums(dev: str, path: Path) -> Path:
     return path
 
 
+def rows_of(results: Path) -> list[Record]:
+    return list(json.loads(results.read_text())["rows"])
+
+
 def replay(name: str, data: object, out: Path, gold: str = "derived") -> Path:
     """The run that the model's stored replies make on this data."""
     stored = RESULTS / f"genbert-{name}"
-    results = stored / ("results.json" if gold == "derived" else "results-paper-rule.json")
-    rows = json.loads(results.read_text())["rows"]
+    rows = rows_of(stored / ("results.json" if gold == "derived" else "results-paper-rule.json"))
     settings = ["--perturb", ",".join(row["perturbation"] for row in rows), "--form", rows[0]["form"], "--gold", gold]
     numprobe("probe", data, "--model", f"file:{stored / 'replies.jsonl.gz'}", *settings, "--out", out / name)
+    if any(row["failed"] for row in rows_of(out / name / "results.json")):
+        sys.exit("Some prompts have no stored reply: the data or its draws differ from those that were probed.")
     return out / name
 
 
@@ -135,21 +140,21 @@ def differences(runs: list[Path]) -> list[Record]:
 
 def compare(names: list[str], data: object, out: Path) -> Record:
     runs = {name: replay(name, data, out) for name in names}
-    rows = {name: json.loads((run / "results.json").read_text())["rows"] for name, run in runs.items()}
-    if any(row["failed"] for of_run in rows.values() for row in of_run):
-        sys.exit("Some prompts have no stored reply: the data or its draws differ from those that were probed.")
+    rows = {name: rows_of(run / "results.json") for name, run in runs.items()}
+    # The forms and the cures are two questions, so each allows only for its own comparisons.
+    families = [[runs[name] for name in family if name in runs] for family in [FORMS, ["original", *CURES]]]
     return {
         "scores": {name: {row["perturbation"]: row["operands"] for row in of_run} for name, of_run in rows.items()},
-        "differences": differences(list(runs.values())),
+        "differences": [pair for family in families for pair in differences(family)],
     }
 
 
 def main() -> None:
     dev = sys.argv[1]
-    names = [name for name in FORMS if (RESULTS / f"genbert-{name}" / "replies.jsonl.gz").exists()]
+    names = [name for name in FORMS + CURES if (RESULTS / f"genbert-{name}" / "replies.jsonl.gz").exists()]
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        by_paper = {form: attempts(replay(form, dev, folder / "paper", "paper")) for form in names}
+        by_paper = {form: attempts(replay(form, dev, folder / "paper", "paper")) for form in names if form in FORMS}
         compared = {
             "format": 1,
             "sums": compare(names, only_sums(dev, folder / "sums.json"), folder / "sums"),

@@ -11,6 +11,7 @@ from typing import Any
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
 FORMS = ["original", "digit", "10-based", "10e-based", "e-digit"]
+CURES = ["longer", "places"]
 MODELS = {
     "naqanet": "NAQANet",
     "numnet": "NumNet",
@@ -18,7 +19,8 @@ MODELS = {
     "genbert-original": "GenBERT",
     "numnet-plus-blind": "Blind NumNet+",
 }
-GENBERTS = {f"genbert-{name}": f"`{name}`" for name in FORMS}
+GENBERTS = {f"genbert-{name}": f"`{name}`" for name in FORMS + CURES}
+FROM_SCRATCH = {f"genbert-scratch-{name}": name for name in FORMS}
 DECODERS = {f"arithmetic-{name}": name for name in [*FORMS[1:], "reversed", "coupled-absolute", "coupled"]}
 COMPARED = ["Questions", "Before", "After", "Change", "95% interval"]
 
@@ -137,7 +139,7 @@ def genberts_compared() -> None:
     )
 
 
-def lengths() -> None:
+def lengths(title: str, models: dict[str, str]) -> None:
     shown = ["6", "7", "10", "28"]
 
     def tests(run: Row) -> dict[str, Row]:
@@ -148,12 +150,12 @@ def lengths() -> None:
         return [f"{figure:.1f}" for figure in [statistics.fmean(scores), min(scores), max(scores)]]
 
     table(
-        "A decoder for sums",
+        title,
         "The exact score on bare sums and differences, over the seeds.",
         ["Model", "Test", "Mean", "Lowest", "Highest"],
         (
             [f"`{model}`", name, *over_seeds(test["exact"])]
-            for model, run in read(DECODERS, "results.json").items()
+            for model, run in read(models, "results.json").items()
             for name, test in tests(run).items()
         ),
     )
@@ -165,4 +167,5 @@ if __name__ == "__main__":
     table_1()
     tables_3_and_4()
     genberts_compared()
-    lengths()
+    lengths("GenBERT from scratch", FROM_SCRATCH)
+    lengths("A decoder for sums", DECODERS)
