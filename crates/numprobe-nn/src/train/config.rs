@@ -14,7 +14,7 @@ use super::optimizer::OptimizerSettings;
 use crate::Device;
 use crate::check::require;
 use crate::engine::folder::ModelFolder;
-use crate::engine::ops::Precision;
+use crate::engine::ops::{Precision, is_in_integers};
 
 const FORMAT: i64 = 1;
 
@@ -124,8 +124,14 @@ impl Config {
         self.training.precision.on(device)
     }
 
+    /// Training can round to integers where the processor has no bf16.
+    pub(super) fn training_precision_on(&self, device: Device) -> Precision {
+        let asked = self.training.precision;
+        if is_in_integers(asked) { asked } else { asked.on(device) }
+    }
+
     pub(super) fn falls_back_on(&self, device: Device) -> bool {
-        self.precision_on(device) != self.training.precision
+        self.training_precision_on(device) != self.training.precision
     }
 
     pub(super) fn open_model(&self, folder: &Path) -> Result<Box<dyn AnyModel>> {

@@ -86,7 +86,7 @@ pub fn train(
         }
     };
     if config.falls_back_on(device) {
-        watch(Event::Note("bf16 needs a CPU with AVX-512 BF16, so products are in f32".to_owned()));
+        watch(Event::Note("this CPU has no fast 16-bit products, so f32 is used".to_owned()));
     }
     config.open_model(out)?.train(Session { config, data, store, origin, stamp, device, watch })
 }

@@ -122,8 +122,8 @@ impl<M: Model> Run<'_, '_, M> {
     }
 
     fn network(&self, weights: Tensors, training: bool) -> candle_core::Result<M::Network> {
-        let mode =
-            Mode { precision: self.session.config.precision_on(self.session.device), training };
+        let precision = self.session.config.training_precision_on(self.session.device);
+        let mode = Mode { precision, training };
         let (model, device) = (self.model, &self.device);
         // From one of the pool's own threads, its many small tasks need no waking of another.
         rayon::scope(|_| model.network(&Weights::of(weights, device, mode)))

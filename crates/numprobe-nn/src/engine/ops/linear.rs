@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::graph::on_cpu;
 use super::matrix::{Matrix, blocks, by_rows_summing, steps, vectorized};
-use super::product::{BLOCK_COLUMNS, Compact, Packed, Precision, TILE_ROWS};
+use super::product::{BLOCK_COLUMNS, Compact, Packed, Precision, TILE_ROWS, is_in_integers};
 use super::tape::Tape;
 use super::unwritten::{Unwritten, write_all};
-use super::weight::{Values, Weight};
+use super::weight::{Factor, Values, Weight};
 
 pub(crate) fn linear(
     x: &Tensor,
@@ -25,40 +25,44 @@ pub(crate) fn linear(
     }
     let shape = (rows, weight.outputs);
     let addends: Vec<_> = bias.into_iter().chain(residual).collect();
-    let forward = |product: &dyn Fn(Matrix, &[Matrix]) -> Vec<f32>| {
+    let forward = |factor: &Factor| {
         let addends = addends.iter().map(|addend| addend.detach().broadcast_as(shape));
         let addends = addends.collect::<Result<Vec<_>>>()?;
         let tensors: Vec<_> = [x].into_iter().chain(&addends).collect();
-        on_cpu(&tensors, |inputs| product(inputs[0], &inputs[1..]))
+        on_cpu(&tensors, |inputs| by_factor(inputs[0], factor, weight.outputs, &inputs[1..]))
             .ok_or_else(|| Error::msg("linear: expected rows of f32 values on the CPU"))
     };
-    let by_packed = |packed| forward(&|x, addends| product(x, packed, weight.outputs, addends));
     match &*weight.values {
         Values::Plain(weight, precision) => plain(x, weight, *precision, &addends),
-        Values::Packed(_) | Values::Compact(_)
-            if addends.iter().chain([&x]).any(|input| input.track_op()) =>
-        {
+        Values::Answering(_) if addends.iter().chain([&x]).any(|input| input.track_op()) => {
             Err(Error::msg("linear: a weight that was loaded for answering passes no gradient"))
         }
-        Values::Packed(packed) => Tensor::from_vec(by_packed(packed)?, shape, x.device()),
-        Values::Compact(compact) => {
-            let out = forward(&|x, addends| compact_product(x, compact, weight.outputs, addends))?;
-            Tensor::from_vec(out, shape, x.device())
-        }
-        Values::Training { tensor, forward: packed, backward, precision } => {
+        Values::Answering(factor) => Tensor::from_vec(forward(factor)?, shape, x.device()),
+        Values::Training { tensor, forward: factor, backward, precision } => {
             let (backward, precision) = (Arc::clone(backward), *precision);
             let tensors: Vec<_> = [x, tensor].into_iter().chain(addends.clone()).collect();
             let has_bias = bias.is_some();
-            tape.record(&tensors, by_packed(packed)?, shape, move |pass| {
+            tape.record(&tensors, forward(factor)?, shape, move |pass| {
                 let gradient = |input: usize| match input {
                     _ if !pass.wanted[input] => Vec::new(),
-                    0 => product(pass.gradient, &backward, inputs, &[]),
+                    0 => by_factor(pass.gradient, &backward, inputs, &[]),
                     1 => transposed_product(precision, pass.gradient, pass.inputs[0]),
                     2 if has_bias => column_sums(pass.gradient),
                     _ => pass.gradient.to_vec(),
                 };
                 (0..pass.inputs.len()).into_par_iter().map(gradient).collect()
             })
+        }
+    }
+}
+
+fn by_factor(x: Matrix, factor: &Factor, outputs: usize, addends: &[Matrix]) -> Vec<f32> {
+    match factor {
+        Factor::Packed(weight) => product(x, weight, outputs, addends),
+        Factor::Compact(weight) => {
+            let rounded = weight.rounded(x).filter(|pairs| !pairs.is_empty());
+            let x = rounded.as_ref().map_or(x, |pairs| Matrix::new(pairs, pairs.len() / x.rows));
+            compact_product(x, weight, outputs, addends)
         }
     }
 }
@@ -77,14 +81,13 @@ pub(super) fn product(x: Matrix, weight: &Packed, outputs: usize, addends: &[Mat
     })
 }
 
+/// `x` is already rounded as `weight` needs it.
 fn compact_product(x: Matrix, weight: &Compact, outputs: usize, addends: &[Matrix]) -> Vec<f32> {
     /// A piece of so many rows stays in the second-level cache.
     const MOST_ROWS: usize = 128;
     let height = x.rows.div_ceil(x.rows.div_ceil(MOST_ROWS).max(1)).max(1);
     let width =
         weight.task_width(outputs, if x.rows < 64 { BLOCK_COLUMNS } else { 2 * BLOCK_COLUMNS });
-    let rounded = weight.rounded(x).filter(|pairs| !pairs.is_empty());
-    let x = rounded.as_ref().map_or(x, |pairs| Matrix::new(pairs, pairs.len() / x.rows));
     let tasks = Tasks { height, width, at_once: height };
     in_tasks(x, outputs, addends, tasks, |x, column, out| weight.multiply(x, column, out))
 }
@@ -143,6 +146,12 @@ fn add(addend: Matrix, column: usize, out: &mut [&mut [f32]]) {
 pub(super) fn transposed_product(precision: Precision, left: Matrix, right: Matrix) -> Vec<f32> {
     /// As many as leave both packed sides in the cache.
     const ROWS_AT_ONCE: usize = 256;
+    if is_in_integers(precision) && left.rows > 0 {
+        let turned = || Compact::of_columns(left).as_left(left.columns);
+        let (turned, factor) = rayon::join(turned, || Compact::of_columns(right));
+        let turned = Matrix::new(&turned, turned.len() / left.columns);
+        return compact_product(turned, &factor, right.columns, &[]);
+    }
     let mut out = vec![0.0; left.columns * right.columns];
     let heights = steps(left.columns, BLOCK_COLUMNS).map(|rows| rows.len());
     let mut blocks = blocks(&mut out, right.columns, heights, 3 * BLOCK_COLUMNS);
@@ -181,11 +190,13 @@ mod tests {
 
     use super::*;
     use crate::engine::ops::testing::{assert_twins, assert_twins_within, bytes_of, random};
-    use crate::engine::ops::{Half, Mode, is_in_integers};
+    use crate::engine::ops::{Half, Mode};
 
     #[test]
     fn equals_its_twin() {
-        for (rows, inputs, outputs) in [(1, 5, 2), (7, 400, 150), (303, 33, 40), (9, 20, 600)] {
+        for (rows, inputs, outputs) in
+            [(1, 5, 2), (7, 400, 150), (303, 33, 40), (9, 20, 600), (401, 130, 6)]
+        {
             let shapes: [&[usize]; 4] =
                 [&[rows, inputs + 3], &[outputs, inputs], &[outputs], &[rows, outputs]];
             let fused = |precision| {
@@ -200,7 +211,8 @@ mod tests {
             let twin = |x: &[Tensor]| plain(x, Precision::F32);
             assert_twins_within(0.1, &shapes, |x, _| plain(x, Precision::Bf16), twin);
             assert_twins(&shapes, fused(Precision::F32), twin);
-            assert_twins_within(0.1, &shapes, fused(Precision::Bf16), twin);
+            let slack = if is_in_integers(Precision::Bf16) { 0.01 } else { 0.1 };
+            assert_twins_within(slack, &shapes, fused(Precision::Bf16), twin);
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use candle_core::{DType, Device, Error, Result, Tensor};
 
 use super::graph::on_cpu;
-use super::product::{Compact, Half, Packed, Precision};
+use super::product::{Compact, Half, Packed, Precision, is_in_integers};
 
 /// How a network's weights are used.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,14 +24,19 @@ pub(crate) struct Weight {
     pub(super) inputs: usize,
 }
 
-pub(super) enum Values {
-    /// For answering on the CPU, nothing else need be kept.
+/// The right side of a product.
+pub(super) enum Factor {
     Packed(Packed),
     Compact(Compact),
+}
+
+pub(super) enum Values {
+    /// For answering on the CPU, nothing else need be kept.
+    Answering(Factor),
     Training {
         tensor: Tensor,
-        forward: Packed,
-        backward: Arc<Packed>,
+        forward: Factor,
+        backward: Arc<Factor>,
         precision: Precision,
     },
     Plain(Tensor, Precision),
@@ -42,17 +47,20 @@ impl Weight {
         let (outputs, inputs) = weight.dims2()?;
         let tensor = weight.contiguous()?;
         let values = on_cpu(&[&tensor], |weight| {
-            let forward = || Packed::transposed(precision, weight[0], 1.0);
+            let forward = || Factor::Packed(Packed::transposed(precision, weight[0], 1.0));
             if !training && !tensor.track_op() {
-                return Values::Packed(forward());
+                return Values::Answering(forward());
             }
-            let (forward, backward) = rayon::join(forward, || Packed::new(precision, weight[0]));
-            Values::Training {
-                tensor: tensor.clone(),
-                forward,
-                backward: backward.into(),
-                precision,
-            }
+            // Integers go in pairs.
+            let (forward, backward) = if is_in_integers(precision) && (inputs | outputs) % 2 == 0 {
+                let [forward, backward] = [Compact::of_rows, Compact::of_columns]
+                    .map(|round| Factor::Compact(round(weight[0])));
+                (forward, backward)
+            } else {
+                rayon::join(forward, || Factor::Packed(Packed::new(precision, weight[0])))
+            };
+            let (tensor, backward) = (tensor.clone(), backward.into());
+            Values::Training { tensor, forward, backward, precision }
         });
         match values {
             Some(values) => Ok(Self { values: values.into(), outputs, inputs }),
@@ -74,13 +82,14 @@ impl Weight {
         precision: Precision,
         read: impl Fn(Range<usize>) -> Result<Vec<u8>> + Sync,
     ) -> Result<Self> {
-        let values = Values::Compact(Compact::load((outputs, inputs), half, precision, read)?);
+        let compact = Compact::load((outputs, inputs), half, precision, read)?;
+        let values = Values::Answering(Factor::Compact(compact));
         Ok(Self { values: values.into(), outputs, inputs })
     }
 
     /// Whether it can serve as an embedding too.
     pub(crate) fn has_rows(&self) -> bool {
-        matches!(*self.values, Values::Compact(_) | Values::Plain(..))
+        matches!(*self.values, Values::Answering(Factor::Compact(_)) | Values::Plain(..))
     }
 
     pub(crate) fn rows(&self, ids: &[u32]) -> Result<Tensor> {
@@ -88,7 +97,7 @@ impl Weight {
             candle_core::bail!("token {id} is beyond the model's {} tokens", self.outputs);
         }
         match &*self.values {
-            Values::Compact(compact) => {
+            Values::Answering(Factor::Compact(compact)) => {
                 let values = ids.iter().flat_map(|&id| compact.row(id as usize)).collect();
                 Tensor::from_vec(values, (ids.len(), self.inputs), &Device::Cpu)
             }

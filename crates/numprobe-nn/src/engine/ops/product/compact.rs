@@ -1,4 +1,4 @@
-//! Weights that were stored in 16 bits, and take no more.
+//! Weights in 16 bits.
 //!
 //! A step of decoding reads every weight once, so its time is that of their bytes. Where they are
 //! widened as they are used, each sum is the very one that f32 weights would give.
@@ -54,10 +54,35 @@ pub(in crate::engine::ops) struct Compact {
     /// Where the first cache line of `slots` begins.
     start: usize,
     /// If the slots hold integers: for each panel, a line of scales for each piece.
-    scales: Option<Vec<f32>>,
+    scales: Vec<f32>,
+    in_integers: bool,
     /// In a panel.
     pub(super) lines: usize,
-    width: usize,
+    /// A power of two.
+    pub(super) width: usize,
+}
+
+/// A multiple of every panel's width.
+pub(super) const OUTPUTS_AT_ONCE: usize = 128;
+
+/// The panels of some neighbouring outputs.
+pub(super) struct Part<'a> {
+    pub(super) outputs: Range<usize>,
+    pub(super) slots: &'a mut [f32],
+    pub(super) scales: &'a mut [f32],
+    pub(super) width: usize,
+    pub(super) lines: usize,
+}
+
+impl Part<'_> {
+    /// `row` has the slots and then the scales of the part's own `output`.
+    pub(super) fn set_output(&mut self, output: usize, row: &[f32]) {
+        let (lane, (slots, scales)) = (output % self.width, row.split_at(self.lines));
+        for (all, own) in [(&mut *self.slots, slots), (&mut *self.scales, scales)] {
+            let lines = all[(output - lane) * own.len()..].chunks_exact_mut(self.width);
+            lines.zip(own).for_each(|(line, value)| line[lane] = *value);
+        }
+    }
 }
 
 impl Compact {
@@ -78,16 +103,10 @@ impl Compact {
         half: Half,
         read: impl Fn(Range<usize>) -> Result<Vec<u8>> + Sync,
     ) -> Result<Self> {
-        const ROWS_AT_ONCE: usize = 64;
-        let (width, lines) = (panel_width(unit.lanes()), inputs / 2);
-        let count = lines * outputs.next_multiple_of(width);
-        let mut slots = vec![0.0; count + CACHE_LINE];
-        let start = slots.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
-        let mut scales = vec![0.0; pieces(lines) * outputs.next_multiple_of(width)];
-        let parts = slots[start..][..count].par_chunks_mut(ROWS_AT_ONCE * lines);
-        let parts = parts.zip(scales.par_chunks_mut(ROWS_AT_ONCE * pieces(lines)));
-        parts.enumerate().try_for_each(|(part, (panels, scales))| -> Result<()> {
-            let bytes = read(part * ROWS_AT_ONCE..outputs.min((part + 1) * ROWS_AT_ONCE))?;
+        let lines = inputs / 2;
+        let mut compact = Self::zeros((unit, in_integers), (outputs, lines), half);
+        compact.parts(outputs).try_for_each(|mut part| -> Result<()> {
+            let bytes = read(part.outputs.clone())?;
             let (mut row, mut wide) = (vec![0.0; lines + pieces(lines)], vec![[0.0; 2]; lines]);
             for (output, stored) in bytes.as_chunks::<4>().0.chunks(lines).enumerate() {
                 row.iter_mut()
@@ -104,26 +123,46 @@ impl Compact {
                         },
                     );
                 }
-                let (own_slots, own_scales) = row.split_at(lines);
-                for (all, own) in [(&mut *panels, own_slots), (&mut *scales, own_scales)] {
-                    let column = &mut all[(output - output % width) * own.len() + output % width..];
-                    column.chunks_mut(width).zip(own).for_each(|(line, value)| line[0] = *value);
-                }
+                part.set_output(output, &row);
             }
             Ok(())
         })?;
-        Ok(Self { unit, half, slots, start, scales: in_integers.then_some(scales), lines, width })
+        Ok(compact)
+    }
+
+    pub(super) fn zeros(
+        (unit, in_integers): (Unit, bool),
+        (outputs, lines): (usize, usize),
+        half: Half,
+    ) -> Self {
+        let width = panel_width(unit.lanes());
+        let slots = vec![0.0; lines * outputs.next_multiple_of(width) + CACHE_LINE];
+        let start = slots.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
+        let scales = vec![0.0; pieces(lines) * outputs.next_multiple_of(width)];
+        Self { unit, half, slots, start, scales, in_integers, lines, width }
+    }
+
+    /// All its `outputs`, in parts that can be filled side by side.
+    pub(super) fn parts(&mut self, outputs: usize) -> impl ParallelIterator<Item = Part<'_>> {
+        let (width, lines) = (self.width, self.lines);
+        let slots = &mut self.slots[self.start..][..lines * outputs.next_multiple_of(width)];
+        let scales = self.scales.par_chunks_mut(OUTPUTS_AT_ONCE * pieces(lines));
+        let parts = slots.par_chunks_mut(OUTPUTS_AT_ONCE * lines).zip(scales).enumerate();
+        parts.map(move |(part, (slots, scales))| {
+            let outputs = part * OUTPUTS_AT_ONCE..outputs.min((part + 1) * OUTPUTS_AT_ONCE);
+            Part { outputs, slots, scales, width, lines }
+        })
     }
 
     /// The panels from `column` on, which begins one.
     #[inline(always)]
-    fn panels(&self, column: usize) -> &[f32] {
+    pub(super) fn panels(&self, column: usize) -> &[f32] {
         &self.slots[self.start + column * self.lines..]
     }
 
     /// Likewise their scales.
     pub(super) fn scales(&self, column: usize) -> &[f32] {
-        self.scales.as_ref().map_or(&[], |scales| &scales[column * pieces(self.lines)..])
+        &self.scales[column * pieces(self.lines)..]
     }
 
     /// Some `lines` of the panel at `column` of a task's `columns`, and what the task reads next.
@@ -148,9 +187,10 @@ impl Compact {
         let (panel, lane) = (output - output % self.width, output % self.width);
         let slots = self.panels(panel)[lane..].iter().step_by(self.width).take(self.lines);
         slots.enumerate().flat_map(move |(line, &slot)| {
-            match self.scales(panel).get(line / PIECE_LINES * self.width + lane) {
-                Some(&scale) => from_integers(slot, scale),
-                None => self.half.widen(slot),
+            if self.in_integers {
+                from_integers(slot, self.scales(panel)[line / PIECE_LINES * self.width + lane])
+            } else {
+                self.half.widen(slot)
             }
         })
     }
@@ -165,7 +205,7 @@ impl Compact {
 
     /// What [`multiply`](Self::multiply) takes in place of `x`, if the products are in 16 bits.
     pub(in crate::engine::ops) fn rounded(&self, x: Matrix) -> Option<Vec<f32>> {
-        if self.scales.is_some() {
+        if self.in_integers {
             return Some(by_rows(
                 x.rows,
                 self.lines + pieces(self.lines),
@@ -193,7 +233,8 @@ impl Compact {
     ) {
         let product = Product { left, right: self, first_column, out };
         #[cfg(target_arch = "x86_64")]
-        if let (Some(unit), Some(_)) = (super::integers::Integers::beside(self.unit), &self.scales)
+        if let Some(unit) =
+            super::integers::Integers::beside(self.unit).filter(|_| self.in_integers)
         {
             return super::fixed_tiles::multiply(unit, product);
         }

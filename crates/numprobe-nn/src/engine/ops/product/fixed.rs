@@ -19,17 +19,28 @@ pub(super) fn pieces(lines: usize) -> usize {
     lines.div_ceil(PIECE_LINES)
 }
 
+/// For a piece whose values have this sum of `squares`: its scale, and what makes integers of them.
+#[inline(always)]
+pub(super) fn scale_and_factor(squares: f32) -> (f32, f32) {
+    let scale = squares.sqrt() / LENGTH;
+    (scale, if scale.is_normal() { scale.recip() } else { 0.0 })
+}
+
+#[inline(always)]
+pub(super) fn pair(low: f32, high: f32) -> f32 {
+    f32::from_bits((round(low) & 0xffff | round(high) << 16).cast_unsigned())
+}
+
 /// Writes a slot for each two `values`, and then the scale of each piece.
 #[inline(always)]
 pub(super) fn to_integers(values: &[f32], out: &mut [f32]) {
     let (slots, scales) = out.split_at_mut(values.len() / 2);
     let pieces = values.chunks(2 * PIECE_LINES).zip(slots.chunks_mut(PIECE_LINES));
     for ((values, slots), scale) in pieces.zip(scales) {
-        *scale = sum_of(values, |value| value * value).sqrt() / LENGTH;
-        let factor = if scale.is_normal() { scale.recip() } else { 0.0 };
+        let factor;
+        (*scale, factor) = scale_and_factor(sum_of(values, |value| value * value));
         for (slot, [low, high]) in slots.iter_mut().zip(values.as_chunks().0) {
-            let bits = round(low * factor) & 0xffff | round(high * factor) << 16;
-            *slot = f32::from_bits(bits.cast_unsigned());
+            *slot = pair(low * factor, high * factor);
         }
     }
 }

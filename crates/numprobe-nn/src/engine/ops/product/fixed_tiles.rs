@@ -4,8 +4,8 @@ use pulp::{Simd, bytemuck};
 
 use super::TILE_ROWS;
 use super::compact_tiles::{PIECE_LINES, Product, tiles};
-use super::integers::Integers;
-use super::kernel::{Kernel, Vector};
+use super::integers::{IntegerKernel, Integers};
+use super::kernel::Vector;
 use crate::engine::ops::matrix::{Matrix, steps};
 use crate::engine::ops::prefetch::prefetch;
 
@@ -18,16 +18,21 @@ pub(super) fn multiply(unit: Integers, product: Product) {
     }
 }
 
-fn in_pieces<K: Kernel, const VECTORS: usize>(kernel: K, most_rows: usize, product: Product) {
+fn in_pieces<K: IntegerKernel, const VECTORS: usize>(
+    kernel: K,
+    most_rows: usize,
+    product: Product,
+) {
     let Product { left, right, first_column, out } = product;
     let (width, columns) = (VECTORS * K::Simd::F32_LANES, out[0].len());
     for (number, lines) in steps(right.lines, PIECE_LINES).enumerate() {
         for column in (0..columns).step_by(width) {
             let (slots, next) = right.piece(first_column..first_column + columns, column, &lines);
+            let scales = K::Simd::as_simd_f32s(right.scales(first_column + column)).0;
             let piece = Piece {
                 kernel,
                 lines: K::Simd::as_simd_f32s(slots).0.as_chunks::<VECTORS>().0,
-                scales: &right.scales(first_column + column)[number * width..][..width],
+                scales: &scales.as_chunks().0[number],
                 next,
                 column,
             };
@@ -48,15 +53,15 @@ fn in_pieces<K: Kernel, const VECTORS: usize>(kernel: K, most_rows: usize, produ
     }
 }
 
-struct Piece<'a, K: Kernel, const VECTORS: usize> {
+struct Piece<'a, K: IntegerKernel, const VECTORS: usize> {
     kernel: K,
     lines: &'a [[Vector<K>; VECTORS]],
-    scales: &'a [f32],
+    scales: &'a [Vector<K>; VECTORS],
     next: &'a [f32],
     column: usize,
 }
 
-impl<K: Kernel, const VECTORS: usize> Piece<'_, K, VECTORS> {
+impl<K: IntegerKernel, const VECTORS: usize> Piece<'_, K, VECTORS> {
     /// The piece's slots begin at column `first` of `left`, and its scale is at `scale`.
     #[inline(always)]
     fn tile<const ROWS: usize>(
@@ -74,6 +79,7 @@ impl<K: Kernel, const VECTORS: usize> Piece<'_, K, VECTORS> {
                 let mut factors: [&[f32]; ROWS] = [&[]; ROWS];
                 for (row, factors) in factors.iter_mut().enumerate() {
                     *factors = &left.row(row)[first..][..lines.len()];
+                    prefetch(out[row], self.column * size_of::<f32>());
                 }
                 for (at, line) in lines.iter().enumerate() {
                     prefetch(self.next, ahead);
@@ -94,15 +100,18 @@ impl<K: Kernel, const VECTORS: usize> Piece<'_, K, VECTORS> {
 
     #[inline(always)]
     fn add_scaled(&self, mut sums: [Vector<K>; VECTORS], scale: f32, out: &mut [f32]) {
-        let sums = bytemuck::cast_slice_mut::<_, f32>(&mut sums);
-        let scales = &self.scales[..sums.len()];
-        for (sum, own) in sums.iter_mut().zip(scales) {
-            *sum = sum.to_bits().cast_signed() as f32 * (own * scale);
+        let simd = self.kernel.simd();
+        for (sum, own) in sums.iter_mut().zip(self.scales) {
+            let scale = simd.mul_f32s(*own, simd.splat_f32s(scale));
+            *sum = simd.mul_f32s(self.kernel.to_floats(*sum), scale);
         }
-        // With a length that is known, the loop is unrolled.
-        match out.get_mut(..sums.len()) {
-            Some(out) => out.iter_mut().zip(sums).for_each(|(out, sum)| *out += *sum),
-            None => out.iter_mut().zip(sums).for_each(|(out, sum)| *out += *sum),
+        if let Some(out) = K::Simd::as_mut_simd_f32s(out).0.first_chunk_mut::<VECTORS>() {
+            for (out, sum) in out.iter_mut().zip(sums) {
+                *out = simd.add_f32s(*out, sum);
+            }
+        } else {
+            let sums = bytemuck::cast_slice::<_, f32>(&sums);
+            out.iter_mut().zip(sums).for_each(|(out, sum)| *out += sum);
         }
     }
 }

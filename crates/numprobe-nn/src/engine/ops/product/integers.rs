@@ -6,7 +6,7 @@ use std::arch::x86_64::_mm512_dpwssd_epi32;
 use pulp::x86::{V3, V4};
 use pulp::{cast, f32x8, f32x16};
 
-use super::kernel::{Kernel, Unit};
+use super::kernel::{Kernel, Unit, Vector};
 use crate::engine::ops::arch::Arch;
 
 #[derive(Clone, Copy)]
@@ -28,8 +28,19 @@ impl Integers {
     }
 }
 
+pub(super) trait IntegerKernel: Kernel {
+    fn to_floats(self, sums: Vector<Self>) -> Vector<Self>;
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Avx2(V3);
+
+impl IntegerKernel for Avx2 {
+    #[inline(always)]
+    fn to_floats(self, sums: f32x8) -> f32x8 {
+        self.0.convert_i32x8_to_f32x8(cast(sums))
+    }
+}
 
 impl Kernel for Avx2 {
     type Simd = V3;
@@ -55,6 +66,13 @@ impl Kernel for Avx2 {
 /// Proof that the processor has AVX-512 VNNI, which pulp does not offer.
 #[derive(Clone, Copy)]
 pub(super) struct Vnni(V4);
+
+impl IntegerKernel for Vnni {
+    #[inline(always)]
+    fn to_floats(self, sums: f32x16) -> f32x16 {
+        self.0.convert_i32x16_to_f32x16(cast(sums))
+    }
+}
 
 impl Kernel for Vnni {
     type Simd = V4;

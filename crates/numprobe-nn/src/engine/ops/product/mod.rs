@@ -14,6 +14,7 @@ mod fixed_tiles;
 mod integers;
 mod kernel;
 mod pack;
+mod rounding;
 mod tiles;
 
 use std::str::FromStr;
@@ -58,7 +59,7 @@ impl FromStr for Precision {
 }
 
 impl Precision {
-    /// What products on `device` will really be in.
+    /// What products on `device` will really be in, but for those that go through integers.
     #[must_use]
     pub(crate) fn on(self, device: Device) -> Self {
         if device != Device::Cpu || Unit::best(self).depths_per_slot() == 2 {
