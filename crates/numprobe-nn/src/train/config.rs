@@ -40,7 +40,7 @@ pub(super) struct Training {
     /// Over the first set.
     pub(super) epochs: Option<f64>,
     pub(super) dropout: f64,
-    precision: Precision,
+    pub(super) precision: Precision,
     /// Passages of the first set that are scored, not trained on.
     pub(super) held_out: usize,
     /// In steps. By default once an epoch.
@@ -124,14 +124,10 @@ impl Config {
         self.training.precision.on(device)
     }
 
-    /// Training can round to integers where the processor has no bf16.
-    pub(super) fn training_precision_on(&self, device: Device) -> Precision {
-        let asked = self.training.precision;
-        if is_in_integers(asked) { asked } else { asked.on(device) }
-    }
-
+    /// Whether training is in f32 there, though bf16 was asked for.
     pub(super) fn falls_back_on(&self, device: Device) -> bool {
-        self.training_precision_on(device) != self.training.precision
+        let asked = self.training.precision;
+        asked.on(device) != asked && !is_in_integers(asked)
     }
 
     pub(super) fn open_model(&self, folder: &Path) -> Result<Box<dyn AnyModel>> {

@@ -122,8 +122,7 @@ impl<M: Model> Run<'_, '_, M> {
     }
 
     fn network(&self, weights: Tensors, training: bool) -> candle_core::Result<M::Network> {
-        let precision = self.session.config.training_precision_on(self.session.device);
-        let mode = Mode { precision, training };
+        let mode = Mode { precision: self.session.config.training.precision, training };
         let (model, device) = (self.model, &self.device);
         // From one of the pool's own threads, its many small tasks need no waking of another.
         rayon::scope(|_| model.network(&Weights::of(weights, device, mode)))
