@@ -51,8 +51,8 @@ impl Weight {
             if !training && !tensor.track_op() {
                 return Values::Answering(forward());
             }
-            // Integers go in pairs.
-            let (forward, backward) = if is_in_integers(precision) && (inputs | outputs) % 2 == 0 {
+            let fills_pairs = inputs.is_multiple_of(2) && outputs.is_multiple_of(2);
+            let (forward, backward) = if is_in_integers(precision) && fills_pairs {
                 let [forward, backward] = [Compact::of_rows, Compact::of_columns]
                     .map(|round| Factor::Compact(round(weight[0])));
                 (forward, backward)

@@ -27,7 +27,7 @@ pub(super) fn scale_and_factor(squares: f32) -> (f32, f32) {
 }
 
 #[inline(always)]
-pub(super) fn pair(low: f32, high: f32) -> f32 {
+pub(super) fn integer_slot(low: f32, high: f32) -> f32 {
     f32::from_bits((round(low) & 0xffff | round(high) << 16).cast_unsigned())
 }
 
@@ -40,7 +40,7 @@ pub(super) fn to_integers(values: &[f32], out: &mut [f32]) {
         let factor;
         (*scale, factor) = scale_and_factor(sum_of(values, |value| value * value));
         for (slot, [low, high]) in slots.iter_mut().zip(values.as_chunks().0) {
-            *slot = pair(low * factor, high * factor);
+            *slot = integer_slot(low * factor, high * factor);
         }
     }
 }

@@ -31,7 +31,7 @@ pub(super) fn columns(unit: Unit, matrix: Matrix, scale: f32) -> Packed {
 
 /// Two values, rounded to bf16, in the bits of one.
 #[inline(always)]
-fn pair(low: f32, high: f32) -> f32 {
+fn bf16_slot(low: f32, high: f32) -> f32 {
     let rounded = |x: f32| x.to_bits().wrapping_add(0x8000);
     f32::from_bits(rounded(low) >> 16 | rounded(high) & 0xffff_0000)
 }
@@ -41,10 +41,10 @@ fn pair(low: f32, high: f32) -> f32 {
 pub(super) fn pair_up(row: &[f32], scale: f32, slots: &mut [f32]) {
     let (pairs, odd) = row.as_chunks::<2>();
     for (slot, [low, high]) in slots.iter_mut().zip(pairs) {
-        *slot = pair(low * scale, high * scale);
+        *slot = bf16_slot(low * scale, high * scale);
     }
     if let [last] = odd {
-        slots[pairs.len()] = pair(last * scale, 0.0);
+        slots[pairs.len()] = bf16_slot(last * scale, 0.0);
     }
 }
 
@@ -87,12 +87,12 @@ fn fill_line<K: Kernel>(matrix: Matrix, line: usize, column: usize, out: &mut [f
         let high = &matrix.row(2 * line + 1)[column..][..width];
         let mut slots = [0.0; 32];
         for at in 0..width {
-            slots[at] = pair(low[at], high[at]);
+            slots[at] = bf16_slot(low[at], high[at]);
         }
         out.copy_from_slice(&slots[..width]);
     } else {
         for (out, &low) in out.iter_mut().zip(low) {
-            *out = pair(low, 0.0);
+            *out = bf16_slot(low, 0.0);
         }
     }
 }

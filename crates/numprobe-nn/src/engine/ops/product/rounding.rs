@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::Precision;
 use super::compact::{Compact, Half, OUTPUTS_AT_ONCE, Part};
 use super::compact_tiles::PIECE_LINES;
-use super::fixed::{pair, pieces, scale_and_factor, to_integers};
+use super::fixed::{integer_slot, pieces, scale_and_factor, to_integers};
 use super::kernel::Unit;
 use crate::engine::ops::matrix::{Matrix, by_rows, steps, vectorized};
 
@@ -77,7 +77,7 @@ fn round_columns(matrix: Matrix, Part { slots, scales, width, lines, .. }: Part)
             let high = if row + 1 < matrix.rows { matrix.row(row + 1) } else { &ZEROS };
             let values = matrix.row(row).iter().zip(high).zip(&factors);
             for (slot, ((low, high), factor)) in line.iter_mut().zip(values) {
-                *slot = pair(low * factor, high * factor);
+                *slot = integer_slot(low * factor, high * factor);
             }
             spread(&line, slots, (row / 2, lines), width);
         }
