@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._data import given, to_json, warn
-from ._types import Answer, Data, Mention, Place, ReadOptions, Refusal, Scored, Variant
+from ._types import Answer, Data, ItemScore, Mention, Place, ReadOptions, Refusal, Scored, Variant
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -88,8 +88,8 @@ def score(
         raise TypeError(f"predictions must be a path or a dict from id to answer, not {type(predictions).__name__}")
     text, warnings = _native.score(given(data, reading), answers, metric, form)
     warn(warnings)
-    scored: Scored
-    scored, items = json.loads(text)
+    parts: tuple[Scored, list[ItemScore]] = json.loads(text)
+    scored, items = parts
     if per_item:
         scored["per_item"] = items
     return scored
