@@ -22,6 +22,10 @@ impl Device {
             Self::Cuda(number) => candle_core::Device::new_cuda_with_stream(number),
             Self::Metal(number) => candle_core::Device::new_metal(number),
         };
+        #[cfg(feature = "cuda")]
+        let device = device.and_then(|device| {
+            device.as_cuda_device().map_or(Ok(()), super::ops::prepare_gpu).map(|()| device)
+        });
         device.map_err(|cause| Error::new(cause).at(format_args!("cannot use {self}")))
     }
 }

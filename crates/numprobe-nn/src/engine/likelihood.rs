@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use candle_core::{Result, Tensor};
 
-use crate::engine::ops::{log_softmax, probability, softmax_gradient};
+use crate::engine::ops::{Tape, log_softmax, probability, softmax_gradient};
 
 /// One way to give the right answer: the options that must all be chosen.
 pub(crate) type Candidate = Vec<Choice>;
@@ -46,6 +46,23 @@ impl Distributions {
     pub(crate) fn add_rows(&mut self, logits: &Tensor) -> Result<Head> {
         let (rows, options) = logits.dims2()?;
         self.add(logits, &vec![options; rows])
+    }
+
+    /// [`add_rows`](Self::add_rows), where only each row's `right` option will be chosen. Returns
+    /// those choices.
+    pub(crate) fn add_with_right(
+        &mut self,
+        logits: &Tensor,
+        right: &[u32],
+        #[cfg_attr(not(feature = "cuda"), expect(unused_variables))] tape: &Tape,
+    ) -> Result<Vec<Choice>> {
+        #[cfg(feature = "cuda")]
+        if logits.device().is_cuda() {
+            let head = self.add_rows(&super::ops::right_and_rest(logits, right, tape)?)?;
+            return Ok((0..right.len()).map(|row| self.choice(head, row, 0)).collect());
+        }
+        let (head, right) = (self.add_rows(logits)?, right.iter().enumerate());
+        Ok(right.map(|(row, &option)| self.choice(head, row, option as usize)).collect())
     }
 
     pub(crate) fn are_finite(&self) -> bool {
@@ -93,6 +110,19 @@ impl Distributions {
 /// The first of the highest.
 pub(crate) fn likeliest(values: &[f32]) -> usize {
     (0..values.len()).min_by(|&a, &b| values[b].total_cmp(&values[a])).unwrap_or(0)
+}
+
+/// The places of the `count` highest, from the highest down. Of equal ones the first comes first.
+pub(crate) fn likeliest_few(values: &[f32], count: usize) -> Vec<usize> {
+    let (mut best, mut least) = (Vec::<usize>::new(), None);
+    for (at, &value) in values.iter().enumerate() {
+        if least.is_none_or(|least| value > least) {
+            best.insert(best.partition_point(|&other| values[other] >= value), at);
+            best.truncate(count);
+            least = best.last().filter(|_| best.len() == count).map(|&last| values[last]);
+        }
+    }
+    best
 }
 
 /// The start and the end with the highest sum, where the end is not before the start.

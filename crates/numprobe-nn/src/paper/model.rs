@@ -1,6 +1,6 @@
 //! What the trainer and `run:` need of a model.
 
-use candle_core::{Result, Tensor};
+use candle_core::{Device, Result, Tensor};
 use numprobe_core::answerer::Reply;
 use numprobe_core::data::Item;
 use rayon::prelude::*;
@@ -25,8 +25,8 @@ pub(crate) trait Model: Send + Sync + 'static {
     /// The model's layers, with the values that its weights had when this was made.
     type Network: Send + Sync;
 
-    /// The questions that [`answer`](Self::answer) is given together. Not even the rounding of a
-    /// sum may depend on the others.
+    /// The questions that [`answer`](Self::answer) is given together on the CPU. There, not even
+    /// the rounding of a sum may depend on the others.
     const ANSWERED_AT_ONCE: usize = 1;
 
     fn network(&self, weights: &Weights) -> Result<Self::Network>;
@@ -63,10 +63,12 @@ pub(crate) trait Model: Send + Sync + 'static {
 /// The replies, and how many of the texts were cut.
 pub(crate) fn answer_all<M: Model>(
     model: &M,
-    network: &M::Network,
+    (network, device): (&M::Network, &Device),
     texts: &[[&str; 2]],
 ) -> Result<(Vec<Reply>, usize)> {
-    let answered = texts.par_chunks(M::ANSWERED_AT_ONCE).with_max_len(1).map(|texts| {
+    const ON_A_GPU: usize = 32;
+    let at_once = if device.is_cpu() { M::ANSWERED_AT_ONCE } else { ON_A_GPU };
+    let answered = texts.par_chunks(at_once).with_max_len(1).map(|texts| {
         let questions: Vec<_> = texts.iter().map(|&texts| model.question(texts)).collect();
         let cut = questions.iter().filter(|question| question.is_cut()).count();
         Ok((model.answer(network, &questions.iter().collect::<Vec<_>>(), texts)?, cut))

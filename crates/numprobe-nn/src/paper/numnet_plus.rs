@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::graph::{NumberGraph, number_rows};
 use crate::check::require;
-use crate::engine::layers::{BiGru, Linear, Norm, Perceptron, owners, pool, rows};
+use crate::engine::layers::{BiGru, Linear, Norm, Perceptron, owners, pool};
+use crate::engine::ops::rows;
 use crate::engine::pass::Pass;
 use crate::engine::weights::{PRETRAINED, Weights};
 use crate::paper::discrete::{Architecture, Case, Departures, Logits, Rules, Side};

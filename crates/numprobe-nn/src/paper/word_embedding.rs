@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use candle_core::{Result, Tensor};
 use candle_nn::ops::sigmoid;
 
-use crate::engine::layers::{Embedding, Linear, rows};
+use crate::engine::layers::{Embedding, Linear};
 use crate::engine::likelihood::likeliest;
-use crate::engine::ops::{Activation, ranges};
+use crate::engine::ops::{Activation, ranges, rows};
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
 use crate::text::vocabulary::{VECTORS, Vocabulary};

@@ -5,10 +5,8 @@ use serde::Deserialize;
 
 use super::decoder::{Decoder, Readings, Sequence};
 use crate::check::{require, require_positive};
-use crate::engine::layers::{
-    Embedding, FeedForward, Linear, Norm, TokenTable, encode_in_runs, rows,
-};
-use crate::engine::ops::{Activation, Attention, Cache, CacheShape, Context, Precision};
+use crate::engine::layers::{Embedding, FeedForward, Linear, Norm, TokenTable, encode_in_runs};
+use crate::engine::ops::{Activation, Attention, Cache, CacheShape, Context, Precision, rows};
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
 

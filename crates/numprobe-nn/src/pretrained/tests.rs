@@ -14,7 +14,7 @@ use super::decoder::Decoder;
 use super::limits::Limits;
 use super::reply::{Draft, Rules};
 use super::{llama, t5};
-use crate::engine::ops::testing::{RandomWeights, as_on_a_gpu, assert_close};
+use crate::engine::ops::testing::{RandomWeights, assert_close, with_twins};
 use crate::engine::ops::{Cache, Mode, Precision};
 use crate::engine::weights::Weights;
 
@@ -24,8 +24,8 @@ const PROMPTS: usize = 12;
 const ALONE: Limits =
     Limits { rows: 1, step_tokens: 999, free_tokens: 0, cache_bytes: [usize::MAX; 2] };
 
-fn model(family: &str, precision: Precision) -> Box<dyn Decoder> {
-    let weights = Weights::new(RandomWeights, &Device::Cpu, Mode { precision, training: false });
+fn model(family: &str, precision: Precision, device: &Device) -> Box<dyn Decoder> {
+    let weights = Weights::new(RandomWeights, device, Mode { precision, training: false });
     let config = json!({
         "model_type": family, "vocab_size": VOCABULARY, "tie_word_embeddings": true,
         "hidden_size": 24, "intermediate_size": 30, "num_hidden_layers": 2, "head_dim": 10,
@@ -44,7 +44,7 @@ fn model(family: &str, precision: Precision) -> Box<dyn Decoder> {
 /// For each prompt, the logits that each of its tokens was chosen from; and the steps that it took.
 fn decode(
     family: &str,
-    precision: Precision,
+    (precision, device): (Precision, &Device),
     limits: Limits,
     reply: usize,
 ) -> (Vec<Vec<f32>>, usize) {
@@ -61,9 +61,9 @@ fn decode(
             draft: Draft::new((number, &request), 0, 999, None),
         }
     });
-    let (decoder, mut waiting) = (model(family, precision), VecDeque::from_iter(prompts));
+    let (decoder, mut waiting) = (model(family, precision, device), VecDeque::from_iter(prompts));
     let mut batch =
-        Batch::new(&*decoder, limits, Cache::new(decoder.cache_shape(), precision, &Device::Cpu));
+        Batch::new(&*decoder, limits, Cache::new(decoder.cache_shape(), precision, device));
     let rules = Rules { temperature: 0.3, stop: Vec::new(), end_tokens: Vec::new() };
     let (tokenizer, seen) =
         (Tokenizer::new(WordLevel::default()), Mutex::new(vec![Vec::new(); PROMPTS]));
@@ -85,9 +85,9 @@ fn no_logit_depends_on_company_on_guesses_or_on_a_pause() {
     for (family, precision) in
         FAMILIES.into_iter().zip([Precision::F32, Precision::Bf16, Precision::F32])
     {
-        let (expected, steps) = decode(family, precision, ALONE, 120);
+        let (expected, steps) = decode(family, (precision, &Device::Cpu), ALONE, 120);
         let steps_under = |limits| {
-            let (found, steps) = decode(family, precision, limits, 120);
+            let (found, steps) = decode(family, (precision, &Device::Cpu), limits, 120);
             assert!(found == expected, "{family}");
             steps
         };
@@ -97,29 +97,44 @@ fn no_logit_depends_on_company_on_guesses_or_on_a_pause() {
         steps_under(Limits { step_tokens: 17, free_tokens: 17, ..together });
         // Room for a few rows as they begin, but not as they grow.
         let bytes = 450
-            * Cache::new(model(family, precision).cache_shape(), precision, &Device::Cpu)
-                .bytes_per_token();
+            * Cache::new(
+                model(family, precision, &Device::Cpu).cache_shape(),
+                precision,
+                &Device::Cpu,
+            )
+            .bytes_per_token();
         assert!(
             steps_under(Limits { cache_bytes: [bytes; 2], free_tokens: 8, ..together }) > at_once
         );
     }
 }
 
-#[test]
-fn the_path_of_a_gpu_gives_the_same_logits() {
+/// `decode_on` gives the logits of a family in a precision, under those limits.
+fn assert_same_logits(decode_on: impl Fn(&str, Precision, Limits) -> Vec<Vec<f32>>) {
     let limits = Limits { rows: 7, step_tokens: 100, free_tokens: 16, ..ALONE };
     let joined = |logits: Vec<Vec<f32>>| Tensor::new(logits.concat(), &Device::Cpu).unwrap();
     for family in FAMILIES {
-        let expected = decode(family, Precision::F32, ALONE, 20).0;
-        let found = as_on_a_gpu(|| decode(family, Precision::F32, limits, 20).0);
+        let expected = decode(family, (Precision::F32, &Device::Cpu), ALONE, 20).0;
+        let found = decode_on(family, Precision::F32, limits);
         assert_close(&joined(found), &joined(expected.clone()), 1e-3);
         // Past the first token, rounding may have led to another choice.
         let first =
             |all: Vec<Vec<f32>>| joined(all.iter().map(|own| own[..VOCABULARY].to_vec()).collect());
-        assert_close(
-            &first(as_on_a_gpu(|| decode(family, Precision::Bf16, limits, 20).0)),
-            &first(expected),
-            0.1,
-        );
+        assert_close(&first(decode_on(family, Precision::Bf16, limits)), &first(expected), 0.1);
     }
+}
+
+#[test]
+fn the_twins_give_the_same_logits() {
+    assert_same_logits(|family, precision, limits| {
+        with_twins(|| decode(family, (precision, &Device::Cpu), limits, 20).0)
+    });
+}
+
+#[cfg(feature = "cuda")]
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn a_gpu_gives_the_same_logits() {
+    let gpu = crate::engine::ops::testing::gpu();
+    assert_same_logits(|family, precision, limits| decode(family, (precision, &gpu), limits, 20).0);
 }

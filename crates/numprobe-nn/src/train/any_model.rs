@@ -21,11 +21,11 @@ impl<M: Model> AnyModel for M {
     }
 
     fn answering(self: Box<Self>, weights: &Weights) -> Result<Answering> {
-        let network = self.network(weights)?;
+        let (network, device) = (self.network(weights)?, weights.device().clone());
         Ok(Box::new(move |requests| {
             let texts =
                 requests.iter().map(|request| [request.passage.as_str(), &request.question]);
-            answer_all(&*self, &network, &texts.collect::<Vec<_>>())
+            answer_all(&*self, (&network, &device), &texts.collect::<Vec<_>>())
         }))
     }
 }

@@ -103,8 +103,11 @@ impl BareEncoder {
         })?;
         let Training { pass_tokens, .. } = Training::default();
         let share = 1.0 / batch.len() as f32;
-        let passes =
-            passes(&Vec::from_iter(batch.iter().map(|ids| (ids, share))), pass_tokens.get());
+        let passes = passes(
+            &Vec::from_iter(batch.iter().map(|ids| (ids, share))),
+            pass_tokens.get(),
+            &self.device,
+        );
         let begin = |number: usize| {
             Pass::training(seeded_rng(self.steps as u64, &[&number.to_string()]), dropout)
         };
@@ -131,10 +134,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::engine::ops::testing::{RandomWeights, as_on_a_gpu, assert_close, random};
+    use crate::engine::ops::testing::{RandomWeights, assert_close, random, with_twins};
 
     #[test]
-    fn the_path_of_a_gpu_gives_an_encoder_the_same_gradients() {
+    fn the_twins_give_an_encoder_the_same_gradients() {
         let config: bert::Config = serde_json::from_value(json!({
         "model_type": "bert", "vocab_size": 12, "hidden_size": 24, "intermediate_size": 30,
         "num_hidden_layers": 2, "num_attention_heads": 4, "hidden_act": "gelu", "max_position_embeddings": 400,
@@ -165,7 +168,7 @@ mod tests {
                 .backward(&(random("upstream", out.dims()) * out).unwrap().sum_all().unwrap())
                 .unwrap()
         };
-        let (expected, found) = (gradients(), as_on_a_gpu(gradients));
+        let (expected, found) = (gradients(), with_twins(gradients));
         for weight in weights.values().filter(|weight| weight.is_variable()) {
             assert_close(found.get(weight).unwrap(), expected.get(weight).unwrap(), 1e-3);
         }

@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 
+use candle_core::Device;
 use numprobe_core::hash::seeded_rng;
 use rand::seq::SliceRandom;
 
@@ -46,14 +47,20 @@ impl<E> Batches<E> {
     }
 }
 
-/// Cuts a batch by length into an even number of passes of nearly equal tokens. Nothing is padded,
-/// so examples of any lengths can share a pass, and the batch itself stays a fair sample.
+/// Cuts a batch by length into passes of nearly equal tokens. Nothing is padded, so examples of
+/// any lengths can share a pass, and the batch itself stays a fair sample.
 pub(crate) fn passes<'a, E: Prepared>(
     batch: &[Weighted<'a, E>],
     pass_tokens: usize,
+    device: &Device,
 ) -> Vec<Vec<Weighted<'a, E>>> {
     let total: usize = batch.iter().map(|(example, _)| example.tokens()).sum();
-    let count = total.div_ceil(pass_tokens).max(1).next_multiple_of(2).min(batch.len());
+    // The CPU's threads take passes side by side, and a GPU is kept busy only by large ones.
+    let count = match device.is_cpu() {
+        true => total.div_ceil(pass_tokens).max(1).next_multiple_of(2),
+        false => total.div_ceil(pass_tokens.saturating_mul(4)).max(1),
+    };
+    let count = count.min(batch.len());
     let (mut passes, mut longest_first) = (vec![(0, Vec::new()); count], batch.to_vec());
     longest_first.sort_by_key(|(example, _)| Reverse(example.tokens()));
     for example in longest_first {
@@ -96,7 +103,7 @@ mod tests {
     fn passes_are_balanced_by_length() {
         let lengths = [100, 400, 100, 300, 200, 100];
         let tokens = |limit| -> Vec<usize> {
-            passes(&lengths.each_ref().map(|length| (length, 1.0)), limit)
+            passes(&lengths.each_ref().map(|length| (length, 1.0)), limit, &Device::Cpu)
                 .iter()
                 .map(|pass| pass.iter().map(|(length, _)| *length).sum())
                 .collect()

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::check::require;
-use crate::engine::ops::{AdamStep, blend, squared_norm};
+use crate::engine::ops::{AdamStep, blend, squared_norms};
 use crate::engine::weights::{PRETRAINED, Tensors};
 
 /// A config's `[optimizer]`.
@@ -142,12 +142,11 @@ pub(crate) struct Gradients {
 
 impl Gradients {
     pub(super) fn new(tensors: Tensors) -> Result<Self> {
-        let measured = tensors.into_par_iter().map(|(name, tensor)| {
-            let squared = squared_norm(&tensor)?;
-            Ok((name, (tensor, squared)))
-        });
-        let tensors: BTreeMap<_, _> = measured.collect::<Result<_>>()?;
-        Ok(Self { norm: tensors.values().map(|(_, squared)| squared).sum::<f64>().sqrt(), tensors })
+        let squares = squared_norms(&Vec::from_iter(tensors.values()))?;
+        let norm = squares.iter().sum::<f64>().sqrt();
+        let measured = tensors.into_iter().zip(squares);
+        let tensors = measured.map(|((name, tensor), squared)| (name, (tensor, squared))).collect();
+        Ok(Self { tensors, norm })
     }
 }
 

@@ -137,7 +137,7 @@ impl<M: Model> Run<'_, '_, M> {
         });
         // The sets share their passes, since each pass writes a whole gradient.
         let batch: Vec<_> = batch.collect();
-        let passes = passes(&batch, config.training.pass_tokens.get());
+        let passes = passes(&batch, config.training.pass_tokens.get(), &self.device);
         let begin = |number: usize| {
             let rng =
                 seeded_rng(config.seed.into(), &["pass", &step.to_string(), &number.to_string()]);
@@ -179,7 +179,7 @@ impl<M: Model> Run<'_, '_, M> {
             texts.iter().map(|texts| texts.each_ref().map(|text| &**text)).collect();
         let answered = self
             .network(self.state.answering(), false)
-            .and_then(|network| answer_all(self.model, &network, &texts));
+            .and_then(|network| answer_all(self.model, (&network, &self.device), &texts));
         let (mut em, mut f1) = (0.0, 0.0);
         for (item, reply) in items.iter().zip(answered.map_err(Error::new)?.0) {
             let spans = match reply {

@@ -10,7 +10,7 @@ use candle_nn::Init;
 
 pub(crate) use self::perceptron::Perceptron;
 pub(crate) use self::recurrent::BiGru;
-pub(crate) use self::sequences::{encode_in_runs, owners, pool, rows, sinusoids, split_rows};
+pub(crate) use self::sequences::{encode_in_runs, owners, pool, sinusoids, split_rows};
 pub(crate) use self::token_table::TokenTable;
 use crate::engine::ops::{self, Activation, Mode, Weight};
 use crate::engine::pass::Pass;
@@ -128,7 +128,7 @@ impl Embedding {
     }
 
     pub(crate) fn forward(&self, ids: impl Iterator<Item = u32>) -> Result<Tensor> {
-        self.0.index_select(&Tensor::from_iter(ids, self.0.device())?, 0)
+        ops::rows(&self.0, &Vec::from_iter(ids))
     }
 }
 

@@ -4,10 +4,6 @@ use candle_core::{Device, Result, Tensor};
 
 use crate::engine::ops::ranges;
 
-pub(crate) fn rows(x: &Tensor, chosen: &[u32]) -> Result<Tensor> {
-    x.contiguous()?.index_select(&Tensor::new(chosen, x.device())?, 0)
-}
-
 /// For each row, the number of its sequence.
 pub(crate) fn owners(lengths: &[usize]) -> Vec<u32> {
     lengths

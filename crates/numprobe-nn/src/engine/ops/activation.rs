@@ -8,7 +8,7 @@ use super::math::{logistic, normal};
 use super::matrix::{Matrix, by_rows};
 use super::tape::Tape;
 
-/// Named as in a model's `config.json`.
+/// Named as in a model's `config.json`. The CUDA kernel has them in this order.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Activation {
@@ -25,6 +25,11 @@ impl Activation {
     /// The function of each value of `x`, times that of `factor` if there is one.
     pub(crate) fn apply(self, x: &Tensor, factor: Option<&Tensor>, tape: &Tape) -> Result<Tensor> {
         let factor = factor.map(|factor| factor.broadcast_as(x.shape())).transpose()?;
+        #[cfg(feature = "cuda")]
+        if x.device().is_cuda() {
+            let activated = super::cuda::activate(self, x, tape)?;
+            return factor.iter().try_fold(activated, |activated, factor| activated * factor);
+        }
         let tensors: Vec<_> = [x].into_iter().chain(&factor).collect();
         let Some(out) = on_cpu(&tensors, |inputs| self.times::<false>(inputs[0], &inputs[1..]))
         else {

@@ -30,6 +30,10 @@ impl AdamStep {
         moments: &mut [Tensor; 2],
         gradient: &Tensor,
     ) -> Result<()> {
+        #[cfg(feature = "cuda")]
+        if weight.device().is_cuda() {
+            return super::cuda::adam(self, weight, moments, gradient);
+        }
         if !weight.device().is_cpu() {
             return self.plain(weight, moments, gradient);
         }
@@ -98,7 +102,15 @@ pub(crate) fn blend(total: &mut Tensor, part: &Tensor, [kept, added]: [f32; 2]) 
     })?
 }
 
-pub(crate) fn squared_norm(x: &Tensor) -> Result<f64> {
+pub(crate) fn squared_norms(tensors: &[&Tensor]) -> Result<Vec<f64>> {
+    #[cfg(feature = "cuda")]
+    if tensors.first().is_some_and(|tensor| tensor.device().is_cuda()) {
+        return super::cuda::squared_norms(tensors);
+    }
+    tensors.par_iter().map(|tensor| squared_norm(tensor)).collect()
+}
+
+fn squared_norm(x: &Tensor) -> Result<f64> {
     if !x.device().is_cpu() {
         return Ok(x.detach().sqr()?.sum_all()?.to_scalar::<f32>()?.into());
     }

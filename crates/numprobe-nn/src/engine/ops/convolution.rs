@@ -22,6 +22,10 @@ pub(crate) fn depthwise(
     }
     let sequences = ranges(lengths).flat_map(|rows| vec![rows.clone(); rows.len()]);
     let window = Window { taps, sequences: sequences.collect() };
+    #[cfg(feature = "cuda")]
+    if x.device().is_cuda() {
+        return super::cuda::depthwise([x, weight, bias], &window.sequences, tape);
+    }
     match on_cpu(&[x, weight, bias], |inputs| window.forward(inputs)) {
         Some(out) => {
             tape.record(&[x, weight, bias], out, x.shape(), move |pass| window.backward(&pass))

@@ -25,6 +25,10 @@ impl Dropout {
         if residual.is_some_and(|residual| residual.shape() != x.shape()) {
             candle_core::bail!("dropout: the residual does not fit {:?}", x.shape());
         }
+        #[cfg(feature = "cuda")]
+        if x.device().is_cuda() {
+            return super::cuda::drop_out(self, x, residual, tape);
+        }
         let tensors: Vec<_> = [x].into_iter().chain(residual).collect();
         let Some(out) = on_cpu(&tensors, |inputs| self.fill(inputs[0], inputs.get(1))) else {
             return self.plain(x, residual);
@@ -95,8 +99,8 @@ impl Dropout {
         Tensor::from_vec(values, (lines.len(), width), device)
     }
 
-    /// candle has no operations on bits, so a GPU makes another mask: from the low 32 bits of the
-    /// product of a key for the line and one for the place.
+    /// candle has no operations on bits, so a twin on a GPU makes another mask: from the low 32
+    /// bits of the product of a key for the line and one for the place.
     fn of_tensor_operations(
         self,
         lines: &[usize],

@@ -20,9 +20,9 @@ pub(crate) fn has_kernels(device: &Device) -> bool {
     device.is_cpu()
 }
 
-/// Runs `work` on the CPU, by the very path that it would take on a GPU.
+/// Runs `work` on the CPU, as on a device that has no kernels.
 #[cfg(test)]
-pub(crate) fn as_on_a_gpu<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn with_twins<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| TWINS_ONLY.set(true));
     pool.num_threads(1).build().unwrap().install(work)
 }

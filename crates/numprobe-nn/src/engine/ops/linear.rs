@@ -34,6 +34,10 @@ pub(crate) fn linear(
     };
     match &*weight.values {
         Values::Plain(weight, precision) => plain(x, weight, *precision, &addends),
+        #[cfg(feature = "cuda")]
+        Values::Cuda { factor, learned } => {
+            super::cuda::linear(x, (factor, learned.as_ref()), bias, residual, tape)
+        }
         Values::Answering(_) if addends.iter().chain([&x]).any(|input| input.track_op()) => {
             Err(Error::msg("linear: a weight that was loaded for answering passes no gradient"))
         }

@@ -1,8 +1,8 @@
 //! Fused operations on f32 matrices with one row for each token.
 //!
 //! Each has a twin of plain tensor operations, `plain`. The twin is its test oracle, for values and
-//! gradients. It takes its place off the CPU, and wherever a gradient is needed of an operation
-//! that has no backward pass, so that none is lost in silence.
+//! gradients. It takes its place where a device has no kernel, and wherever a gradient is needed of
+//! an operation that has no backward pass, so that none is lost in silence.
 
 mod activation;
 mod adam;
@@ -10,6 +10,8 @@ mod arch;
 mod attention;
 mod cache;
 mod convolution;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod dropout;
 mod graph;
 mod gru;
@@ -21,6 +23,7 @@ mod prefetch;
 mod process;
 mod product;
 mod rotary;
+mod rows;
 mod softmax;
 mod sum;
 mod tape;
@@ -28,10 +31,12 @@ mod unwritten;
 mod weight;
 
 pub(crate) use activation::Activation;
-pub(crate) use adam::{AdamStep, blend, squared_norm};
+pub(crate) use adam::{AdamStep, blend, squared_norms};
 pub(crate) use attention::{Attention, Context};
 pub(crate) use cache::{Cache, CacheShape, Places, Step};
 pub(crate) use convolution::depthwise;
+#[cfg(feature = "cuda")]
+pub(crate) use cuda::{prepare as prepare_gpu, right_and_rest};
 pub(crate) use dropout::Dropout;
 pub(crate) use graph::has_kernels;
 pub(crate) use gru::gru;
@@ -43,6 +48,7 @@ pub use process::prepare_process;
 pub use product::Precision;
 pub(crate) use product::{Half, is_in_integers};
 pub(crate) use rotary::rotate;
+pub(crate) use rows::rows;
 pub(crate) use softmax::{log_softmax, probability, softmax_gradient};
 pub(crate) use sum::add;
 pub(crate) use tape::Tape;
@@ -56,14 +62,19 @@ pub(crate) mod testing {
     use rand::Rng;
 
     use super::Tape;
-    pub(crate) use super::graph::as_on_a_gpu;
+    pub(crate) use super::graph::with_twins;
+
+    #[cfg(feature = "cuda")]
+    pub(crate) fn gpu() -> Device {
+        crate::Device::Cuda(0).open().unwrap()
+    }
 
     /// Has every weight that is asked for, but no head of its own.
     pub(crate) struct RandomWeights;
 
     impl SimpleBackend for RandomWeights {
-        fn get(&self, shape: Shape, name: &str, _: Init, _: DType, _: &Device) -> Result<Tensor> {
-            random(name, shape.dims()) * 0.5
+        fn get(&self, shape: Shape, name: &str, _: Init, _: DType, on: &Device) -> Result<Tensor> {
+            (random(name, shape.dims()) * 0.5)?.to_device(on)
         }
 
         fn get_unchecked(&self, name: &str, _: DType, _: &Device) -> Result<Tensor> {

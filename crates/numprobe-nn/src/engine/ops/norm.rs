@@ -42,6 +42,10 @@ pub(crate) fn layer_norm(
     if [weight.dims1()?, bias.dims1()?] != [width; 2] {
         candle_core::bail!("layer norm: the weights do not fit {:?}", x.shape());
     }
+    #[cfg(feature = "cuda")]
+    if x.device().is_cuda() {
+        return super::cuda::layer_norm([x, weight, bias], epsilon, tape);
+    }
     let out = on_cpu(&[x, weight, bias], |inputs| {
         by_rows(
             rows,

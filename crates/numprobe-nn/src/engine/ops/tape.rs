@@ -1,19 +1,22 @@
 //! The tape on which the kernels of one pass record how their gradients are found.
 //!
 //! candle adds each gradient to a new tensor of zeros, which costs as much as many a kernel. So its
-//! graph gets one number for each kernel, which only fixes their order, and gradients go from one
-//! kernel to the next, and to the variables, along the tape.
+//! graph gets an empty tensor for each kernel, which only fixes their order, and gradients go from
+//! one kernel to the next, and to the variables, along the tape.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use candle_core::backend::{BackendDevice, BackendStorage};
 use candle_core::backprop::GradStore;
+use candle_core::op::BackpropOp;
 use candle_core::{
-    CpuStorage, CustomOp1, Device, Error, Layout, Result, Shape, Tensor, TensorId, Var,
+    CpuStorage, CudaStorage, CustomOp1, DType, Device, Error, Layout, Result, Shape, Storage,
+    Tensor, TensorId, Var,
 };
 
-use super::graph::on_cpu;
+use super::graph::{in_place, on_cpu};
 use super::matrix::{Matrix, vectorized};
 
 /// What a backward kernel is given.
@@ -41,19 +44,15 @@ impl Tape {
     pub(crate) fn backward(self, loss: &Tensor) -> Result<GradStore> {
         let mut found = loss.backward()?;
         for (variable, sum) in self.variables.into_inner() {
-            if let Some(through_candle) = found.remove(&variable) {
-                sum.add(through_candle.flatten_all()?.to_vec1()?);
-            }
-            let gradient = sum.take();
-            if !gradient.is_empty() {
-                found
-                    .insert(&variable, Tensor::from_vec(gradient, variable.shape(), &Device::Cpu)?);
+            found.remove(&variable).into_iter().try_for_each(|by_candle| sum.add(&by_candle))?;
+            if let Some(gradient) = sum.take() {
+                found.insert(&variable, gradient);
             }
         }
         Ok(found)
     }
 
-    /// Makes a tensor of `values`, which a kernel has computed from up to four `inputs`.
+    /// Makes a tensor of `values`, which a kernel of the CPU has computed from up to four `inputs`.
     pub(super) fn record(
         &self,
         inputs: &[&Tensor],
@@ -61,28 +60,47 @@ impl Tape {
         shape: impl Into<Shape>,
         backward: impl Fn(Backward) -> Gradients + Send + Sync + 'static,
     ) -> Result<Tensor> {
-        let shape = shape.into();
+        let kept: Vec<_> = inputs.iter().map(|input| input.detach()).collect();
+        let values = (Storage::Cpu(CpuStorage::F32(values)), shape.into());
+        self.record_stored(inputs, values, move |gradient, wanted| {
+            let all = Vec::from_iter([gradient].into_iter().chain(&kept));
+            let run =
+                |all: &[Matrix]| backward(Backward { gradient: all[0], inputs: &all[1..], wanted });
+            let gradients =
+                on_cpu(&all, run).ok_or_else(|| Error::msg("an input is not on the CPU"))?;
+            let shaped =
+                gradients.into_iter().zip(&kept).zip(wanted).map(|((values, of), wanted)| {
+                    wanted.then(|| Tensor::from_vec(values, of.shape(), &Device::Cpu)).transpose()
+                });
+            shaped.collect()
+        })
+    }
+
+    /// [`record`](Self::record) on any device. `backward` is given the result's gradient, and
+    /// which inputs want theirs.
+    pub(super) fn record_stored(
+        &self,
+        inputs: &[&Tensor],
+        (values, shape): (Storage, Shape),
+        backward: impl Fn(&Tensor, [bool; 4]) -> Result<Vec<Option<Tensor>>> + Send + Sync + 'static,
+    ) -> Result<Tensor> {
         let wanted = [0, 1, 2, 3].map(|at| inputs.get(at).is_some_and(|input| input.track_op()));
         if wanted == [false; 4] {
-            return Tensor::from_vec(values, shape, &Device::Cpu);
+            return Ok(Tensor::from_storage(values, shape, BackpropOp::none(), false));
         }
         let sources =
             inputs.iter().filter(|input| input.track_op()).map(|input| self.source(input));
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let tokens = Tensor::cat(&Vec::from_iter(sources.iter().map(|source| &source.token)), 0)?;
         let sums: Vec<_> = sources.iter().map(|source| source.sum.clone()).collect();
-        let inputs: Vec<_> = inputs.iter().map(|input| input.detach()).collect();
-        let columns = shape.dims().last().copied().unwrap_or(1);
         let source = Source::new(&tokens, move |gradient, tokens| {
-            let gradient = Matrix::new(&gradient, columns);
-            let run = |inputs: &[Matrix]| backward(Backward { inputs, gradient, wanted });
-            let gradients = on_cpu(&Vec::from_iter(&inputs), run)
-                .ok_or_else(|| Error::msg("an input is not on the CPU"))?;
-            let gradients = gradients.into_iter().zip(wanted).filter(|(_, wanted)| *wanted);
-            sums.iter().zip(gradients).for_each(|(sum, (gradient, _))| sum.add(gradient));
-            tokens.zeros_like()
+            let gradients = backward(&gradient, wanted)?.into_iter().zip(wanted);
+            for (sum, (gradient, _)) in sums.iter().zip(gradients.filter(|(_, wanted)| *wanted)) {
+                sum.add(&gradient.ok_or_else(no_gradient)?)?;
+            }
+            Ok(tokens.detach())
         })?;
-        let result = source.tensor(values, shape)?;
+        let result = source.tensor((values, shape))?;
         self.sources.borrow_mut().insert(result.id(), source);
         Ok(result)
     }
@@ -93,36 +111,48 @@ impl Tape {
             return Ok(known.clone());
         }
         let source = if tensor.is_variable() {
-            let (token, sum) = (Var::new(&[0f32], &Device::Cpu)?.into_inner(), Sum::default());
+            let token = Var::zeros(0, DType::F32, tensor.device())?.into_inner();
+            let sum = Sum::default();
             self.variables.borrow_mut().push((tensor.clone(), sum.clone()));
             Source { token, sum }
         } else {
-            Source::new(tensor, |gradient, of| Tensor::from_vec(gradient, of.shape(), of.device()))?
+            Source::new(tensor, |gradient, _| Ok(gradient))?
         };
         self.sources.borrow_mut().insert(tensor.id(), source.clone());
         Ok(source)
     }
 }
 
-/// The gradient of a tensor so far.
+fn no_gradient() -> Error {
+    Error::msg("a gradient is missing from the tape")
+}
+
+/// The gradient of a tensor so far. It is contiguous.
 #[derive(Clone, Default)]
-struct Sum(Arc<Mutex<Vec<f32>>>);
+struct Sum(Arc<Mutex<Option<Tensor>>>);
 
 impl Sum {
-    fn take(&self) -> Vec<f32> {
-        std::mem::take(&mut *locked(&self.0))
+    fn take(&self) -> Option<Tensor> {
+        locked(&self.0).take()
     }
 
-    fn add(&self, gradient: Vec<f32>) {
-        let mut sum = locked(&self.0);
-        if sum.is_empty() {
-            *sum = gradient;
-        } else {
-            vectorized(
-                #[inline(always)]
-                || sum.iter_mut().zip(&gradient).for_each(|(sum, value)| *sum += value),
-            );
+    /// On the CPU, nothing else may share the values of `gradient`.
+    fn add(&self, gradient: &Tensor) -> Result<()> {
+        let (mut sum, gradient) = (locked(&self.0), gradient.detach().contiguous()?);
+        match &mut *sum {
+            None => *sum = Some(gradient),
+            Some(sum) if sum.device().is_cpu() => in_place(sum, |sum| {
+                let add = |part: &[Matrix]| {
+                    vectorized(
+                        #[inline(always)]
+                        || sum.iter_mut().zip(part[0].row(0)).for_each(|(sum, part)| *sum += part),
+                    );
+                };
+                on_cpu(&[&gradient.flatten_all()?], add).ok_or_else(no_gradient)
+            })?,
+            Some(sum) => *sum = (&*sum + gradient)?,
         }
+        Ok(())
     }
 }
 
@@ -138,20 +168,20 @@ impl Source {
     /// Once the gradient is whole, `backward` turns it into that of `from`, which it is given too.
     fn new(
         from: &Tensor,
-        backward: impl Fn(Vec<f32>, &Tensor) -> Result<Tensor> + Send + Sync + 'static,
+        backward: impl Fn(Tensor, &Tensor) -> Result<Tensor> + Send + Sync + 'static,
     ) -> Result<Self> {
         let sum = Sum::default();
         let whole = sum.clone();
-        let token = node(from, vec![0.0], 1.into(), move |from, _| backward(whole.take(), from))?;
+        let token =
+            node(from, None, move |from, _| backward(whole.take().ok_or_else(no_gradient)?, from))?;
         Ok(Self { token, sum })
     }
 
     /// Only candle's own operations pass gradients through it.
-    fn tensor(&self, values: Vec<f32>, shape: Shape) -> Result<Tensor> {
+    fn tensor(&self, values: (Storage, Shape)) -> Result<Tensor> {
         let sum = self.sum.clone();
-        node(&self.token, values, shape, move |token, gradient| {
-            sum.add(gradient.flatten_all()?.to_vec1()?);
-            token.zeros_like()
+        node(&self.token, Some(values), move |token, gradient| {
+            sum.add(gradient).map(|()| token.detach())
         })
     }
 }
@@ -160,19 +190,18 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A tensor of `values`. `backward` is given `from` and this one's gradient, and returns `from`'s.
+/// A tensor of `values`, or an empty one. `backward` is given `from` and this one's gradient, and
+/// returns `from`'s.
 fn node(
     from: &Tensor,
-    values: Vec<f32>,
-    shape: Shape,
+    values: Option<(Storage, Shape)>,
     backward: impl Fn(&Tensor, &Tensor) -> Result<Tensor> + Send + Sync + 'static,
 ) -> Result<Tensor> {
-    from.apply_op1(Node { values: Mutex::new(values), shape, backward })
+    from.apply_op1(Node { values: Mutex::new(values), backward })
 }
 
 struct Node<F> {
-    values: Mutex<Vec<f32>>,
-    shape: Shape,
+    values: Mutex<Option<(Storage, Shape)>>,
     backward: F,
 }
 
@@ -182,7 +211,17 @@ impl<F: Fn(&Tensor, &Tensor) -> Result<Tensor>> CustomOp1 for Node<F> {
     }
 
     fn cpu_fwd(&self, _: &CpuStorage, _: &Layout) -> Result<(CpuStorage, Shape)> {
-        Ok((CpuStorage::F32(std::mem::take(&mut locked(&self.values))), self.shape.clone()))
+        Ok(match locked(&self.values).take() {
+            Some((Storage::Cpu(values), shape)) => (values, shape),
+            _ => (CpuStorage::F32(Vec::new()), 0.into()),
+        })
+    }
+
+    fn cuda_fwd(&self, from: &CudaStorage, _: &Layout) -> Result<(CudaStorage, Shape)> {
+        Ok(match locked(&self.values).take() {
+            Some((Storage::Cuda(values), shape)) => (values, shape),
+            _ => (from.device().zeros_impl(&0.into(), DType::F32)?, 0.into()),
+        })
     }
 
     fn bwd(&self, from: &Tensor, _: &Tensor, gradient: &Tensor) -> Result<Option<Tensor>> {

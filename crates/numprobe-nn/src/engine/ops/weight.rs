@@ -40,6 +40,12 @@ pub(super) enum Values {
         precision: Precision,
     },
     Plain(Tensor, Precision),
+    #[cfg(feature = "cuda")]
+    Cuda {
+        /// In the precision of the products.
+        factor: Tensor,
+        learned: Option<Tensor>,
+    },
 }
 
 impl Weight {
@@ -71,6 +77,13 @@ impl Weight {
     /// As a tensor, on whatever device.
     pub(crate) fn plain(weight: &Tensor, precision: Precision) -> Result<Self> {
         let (outputs, inputs) = weight.dims2()?;
+        #[cfg(feature = "cuda")]
+        if weight.device().is_cuda() {
+            let factor = weight.detach().to_dtype(precision.dtype())?;
+            let values =
+                Values::Cuda { factor, learned: weight.track_op().then(|| weight.clone()) };
+            return Ok(Self { values: values.into(), outputs, inputs });
+        }
         let values = Values::Plain(weight.to_dtype(precision.dtype())?, precision);
         Ok(Self { values: values.into(), outputs, inputs })
     }
@@ -89,21 +102,24 @@ impl Weight {
 
     /// Whether it can serve as an embedding too.
     pub(crate) fn has_rows(&self) -> bool {
-        matches!(*self.values, Values::Answering(Factor::Compact(_)) | Values::Plain(..))
+        !matches!(*self.values, Values::Answering(Factor::Packed(_)) | Values::Training { .. })
     }
 
     pub(crate) fn rows(&self, ids: &[u32]) -> Result<Tensor> {
         if let Some(id) = ids.iter().find(|&&id| id as usize >= self.outputs) {
             candle_core::bail!("token {id} is beyond the model's {} tokens", self.outputs);
         }
+        let of_table = |table: &Tensor| {
+            table.index_select(&Tensor::new(ids, table.device())?, 0)?.to_dtype(DType::F32)
+        };
         match &*self.values {
             Values::Answering(Factor::Compact(compact)) => {
                 let values = ids.iter().flat_map(|&id| compact.row(id as usize)).collect();
                 Tensor::from_vec(values, (ids.len(), self.inputs), &Device::Cpu)
             }
-            Values::Plain(table, _) => {
-                table.index_select(&Tensor::new(ids, table.device())?, 0)?.to_dtype(DType::F32)
-            }
+            Values::Plain(table, _) => of_table(table),
+            #[cfg(feature = "cuda")]
+            Values::Cuda { factor, .. } => of_table(factor),
             _ => Err(Error::msg("a packed weight has no rows")),
         }
     }

@@ -5,8 +5,8 @@ use candle_nn::Init;
 
 use super::line::{Line, ROLES, Role};
 use super::{ArithmeticSettings, Positions};
-use crate::engine::layers::{Embedding, FeedForward, Linear, Norm, rows, sinusoids};
-use crate::engine::ops::{Activation, Attention};
+use crate::engine::layers::{Embedding, FeedForward, Linear, Norm, sinusoids};
+use crate::engine::ops::{Activation, Attention, rows};
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
 

@@ -4,8 +4,9 @@ use candle_core::{Result, Tensor};
 use numprobe_core::answerer::Reply;
 
 use super::decoder::Search;
-use super::network::{COMPUTE, EXTRACT, GENERATE, Network};
+use super::network::{COMPUTE, EXTRACT, GENERATE, Network, SpanHeads};
 use super::{GenBert, Question, SEPARATOR};
+use crate::engine::layers::split_rows;
 use crate::engine::likelihood::{Distributions, likeliest};
 use crate::engine::pass::Pass;
 use crate::pretrained::bert::Tokens;
@@ -20,6 +21,12 @@ struct Pointed {
     to_write: Option<(Tensor, f32)>,
 }
 
+impl Pointed {
+    fn not_finite() -> Self {
+        Self { reply: not_finite(), to_write: None }
+    }
+}
+
 impl GenBert {
     pub(super) fn replies(
         &self,
@@ -27,11 +34,12 @@ impl GenBert {
         questions: &[&Question],
         texts: &[[&str; 2]],
     ) -> Result<Vec<Reply>> {
-        let pointed = questions
-            .iter()
-            .zip(texts)
-            .map(|(question, texts)| self.point(network, question, *texts));
-        let pointed = pointed.collect::<Result<Vec<_>>>()?;
+        // On the CPU, not even the rounding of a sum may depend on another question.
+        let together = if network.device.is_cpu() { 1 } else { questions.len() };
+        let mut pointed = Vec::new();
+        for (questions, texts) in questions.chunks(together).zip(texts.chunks(together)) {
+            pointed.extend(self.point(network, questions, texts)?);
+        }
         let memories: Vec<_> =
             pointed.iter().filter_map(|of| Some(&of.to_write.as_ref()?.0)).collect();
         let search = Search {
@@ -56,18 +64,39 @@ impl GenBert {
         Ok(replies.collect())
     }
 
-    fn point(&self, network: &Network, question: &Question, texts: [&str; 2]) -> Result<Pointed> {
-        let (mut input, mut all, pass) =
+    fn point(
+        &self,
+        network: &Network,
+        questions: &[&Question],
+        texts: &[[&str; 2]],
+    ) -> Result<Vec<Pointed>> {
+        let (mut inputs, mut all, pass) =
             (Tokens::default(), Distributions::default(), Pass::answering());
-        input.push(&question.ids, 0);
-        let encoded = network.encode(&input, &[question], &pass)?;
-        let heads = network.span_heads(&encoded, &[question], &mut all, &pass)?;
+        questions.iter().for_each(|question| inputs.push(&question.ids, 0));
+        let encoded = network.encode(&inputs, questions, &pass)?;
+        let heads = network.span_heads(&encoded, questions, &mut all, &pass)?;
         if !all.are_finite() {
-            return Ok(Pointed { reply: not_finite(), to_write: None });
+            return Ok(questions.iter().map(|_| Pointed::not_finite()).collect());
         }
-        let [switch, sides] = [heads.switch, heads.side].map(|head| all.log_probabilities(head, 0));
+        let each = split_rows(&encoded, &inputs.lengths)?.into_iter().enumerate();
+        each.map(|(at, encoded)| {
+            self.choose(network, (&heads, &all, at), (questions[at], texts[at]), encoded)
+        })
+        .collect()
+    }
+
+    /// For question number `at` among those of the `heads`.
+    fn choose(
+        &self,
+        network: &Network,
+        (heads, all, at): (&SpanHeads, &Distributions, usize),
+        (question, texts): (&Question, [&str; 2]),
+        encoded: Tensor,
+    ) -> Result<Pointed> {
+        let [switch, sides] =
+            [heads.switch, heads.side].map(|head| all.log_probabilities(head, at));
         let side = likeliest(sides);
-        let ((first, last), span) = heads.spans[side].best(&all, 0);
+        let ((first, last), span) = heads.spans[side].best(all, at);
         let mut best = (
             switch[EXTRACT] + sides[side] + span,
             Span { side, first, last }.text(&question.words[side], texts),
@@ -78,7 +107,7 @@ impl GenBert {
         {
             let (text, digits) = columns.write((network, &self.speller), &encoded, question)?;
             if !digits.is_finite() {
-                return Ok(Pointed { reply: not_finite(), to_write: None });
+                return Ok(Pointed::not_finite());
             }
             if is_greedy || switch[COMPUTE] + digits > best.0 {
                 best = (switch[COMPUTE] + digits, text);

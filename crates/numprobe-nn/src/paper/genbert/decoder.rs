@@ -2,9 +2,9 @@
 
 use candle_core::{Result, Tensor};
 
-use crate::engine::layers::{Linear, split_queries, split_rows};
-use crate::engine::likelihood::likeliest;
-use crate::engine::ops::{Attention, Context, log_softmax};
+use crate::engine::layers::{Linear, split_queries};
+use crate::engine::likelihood::likeliest_few;
+use crate::engine::ops::{Attention, Context, log_softmax, rows};
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
 use crate::pretrained::bert::{self, Block, Encoder, Tokens};
@@ -16,8 +16,18 @@ pub(super) struct Decoder(Vec<[Linear; 2]>);
 #[derive(Clone)]
 struct Row {
     written: Written,
-    /// For each layer: the keys and values of the tokens so far, and those of the encoder's output.
-    caches: Vec<(Option<Tensor>, Tensor)>,
+    /// Which of the encoder's outputs it answers.
+    memory: usize,
+    /// Its tokens' rows in each layer's `written`.
+    places: Vec<u32>,
+}
+
+/// One layer's keys and values.
+struct Pairs {
+    /// For each of the encoder's outputs.
+    memories: Vec<Tensor>,
+    /// Of all tokens of all answers so far.
+    written: Option<Tensor>,
 }
 
 #[derive(Clone)]
@@ -52,10 +62,10 @@ impl Search {
             }
             let mut scores = logits.next().unwrap_or_default();
             log_softmax(&mut scores);
-            for _ in 0..self.beams.min(scores.len()) {
-                let (token, mut next) = (likeliest(&scores), row.clone());
+            for token in likeliest_few(&scores, self.beams) {
+                let mut next = row.clone();
                 next.written.tokens.push(token as u32);
-                next.written.log_probability += std::mem::replace(&mut scores[token], f32::MIN);
+                next.written.log_probability += scores[token];
                 rows.push(next);
             }
         }
@@ -123,53 +133,53 @@ impl Decoder {
         logits: impl Fn(&Tensor) -> Result<Tensor>,
     ) -> Result<Vec<Written>> {
         let pass = &Pass::answering();
-        let beams = memories.iter().map(|memory| {
-            let caches = self.0.iter().map(|[_, pairs]| Ok((None, pairs.forward(memory, pass)?)));
-            let written = Written { tokens: vec![search.start], log_probability: 0.0 };
-            Ok(vec![Row { written, caches: caches.collect::<Result<_>>()? }])
+        let layers = self.0.iter().map(|[_, pairs]| {
+            let memories = memories.iter().map(|memory| pairs.forward(memory, pass));
+            Ok(Pairs { memories: memories.collect::<Result<_>>()?, written: None })
         });
-        let mut beams = beams.collect::<Result<Vec<_>>>()?;
+        let mut layers = layers.collect::<Result<Vec<_>>>()?;
+        let written = Written { tokens: vec![search.start], log_probability: 0.0 };
+        let begin = |memory| vec![Row { written: written.clone(), memory, places: Vec::new() }];
+        let (mut beams, mut places) = (Vec::from_iter((0..memories.len()).map(begin)), 0..);
         for _ in 1..search.limit {
             let mut running: Vec<_> =
                 beams.iter_mut().flatten().filter(|row| !search.has_ended(row)).collect();
             if running.is_empty() {
                 break;
             }
-            let mut logits = logits(&self.step(encoder, &mut running)?)?.to_vec2()?.into_iter();
+            running.iter_mut().for_each(|row| row.places.extend(places.next()));
+            let decoded = self.step(encoder, &mut layers, &running)?;
+            let mut logits = logits(&decoded)?.to_vec2()?.into_iter();
             beams.iter_mut().for_each(|beam| *beam = search.advance(beam, &mut logits));
         }
         Ok(beams.into_iter().map(|mut beam| beam.swap_remove(0).written).collect())
     }
 
-    fn step(&self, encoder: &Encoder, rows: &mut [&mut Row]) -> Result<Tensor> {
-        let (pass, attention, ones) = (&Pass::answering(), &encoder.attention, vec![1; rows.len()]);
-        let mut last = Tokens::default();
-        for tokens in rows.iter().map(|row| &row.written.tokens) {
+    fn step(
+        &self,
+        encoder: &Encoder,
+        layers: &mut [Pairs],
+        running: &[&mut Row],
+    ) -> Result<Tensor> {
+        let (pass, attention, mut last) =
+            (&Pass::answering(), &encoder.attention, Tokens::default());
+        for tokens in running.iter().map(|row| &row.written.tokens) {
             last.push(&tokens[tokens.len() - 1..], tokens.len() - 1);
         }
+        let places = Vec::from_iter(running.iter().flat_map(|row| &row.places).copied());
+        let lengths = Vec::from_iter(running.iter().map(|row| row.places.len()));
         let mut x = encoder.embed(&last, None, pass)?;
-        for (layer, (block, [queries, _])) in encoder.blocks.iter().zip(&self.0).enumerate() {
-            let memories = rows
-                .iter()
-                .map(|row| Context::new(1, &row.caches[layer].1))
-                .collect::<Result<Vec<_>>>()?;
+        for ((block, [queries, _]), layer) in encoder.blocks.iter().zip(&self.0).zip(layers) {
+            let memories = running.iter().map(|row| Context::new(1, &layer.memories[row.memory]));
+            let memories = memories.collect::<Result<Vec<_>>>()?;
             let own = |joined: Tensor| {
-                let (queries, pairs) = split_queries(&joined)?;
-                let contexts = rows.iter_mut().zip(split_rows(&pairs, &ones)?).map(|(row, new)| {
-                    let cache = &mut row.caches[layer].0;
-                    let all =
-                        Tensor::cat(&Vec::from_iter(cache.take().into_iter().chain([new])), 0)?;
-                    Context::new(1, cache.insert(all.contiguous()?))
-                });
-                attention.apply(&queries, &contexts.collect::<Result<Vec<_>>>()?)
+                let (queries, new) = split_queries(&joined)?;
+                let all = Vec::from_iter(layer.written.take().into_iter().chain([new]));
+                let seen = rows(layer.written.insert(Tensor::cat(&all, 0)?), &places)?;
+                attention.across(&queries, &seen, [&last.lengths, &lengths], &pass.tape)
             };
-            x = Self::layer(
-                block,
-                &x,
-                own,
-                |x| attention.apply(&queries.forward(x, pass)?, &memories),
-                pass,
-            )?;
+            let other = |x: &Tensor| attention.apply(&queries.forward(x, pass)?, &memories);
+            x = Self::layer(block, &x, own, other, pass)?;
         }
         Ok(x)
     }
@@ -190,7 +200,7 @@ mod tests {
         for (beams, tokens, probability) in [(1, [9, 1, 0], 0.24), (2, [9, 2, 0], 0.4)] {
             let search = Search { start: 9, end: 0, limit: 9, beams };
             let written = Written { tokens: vec![9], log_probability: 0.0 };
-            let mut beam = vec![Row { written, caches: Vec::new() }];
+            let mut beam = vec![Row { written, memory: 0, places: Vec::new() }];
             while !beam.iter().all(|row| search.has_ended(row)) {
                 let running = beam.iter().filter(|row| !search.has_ended(row));
                 let logits = running.map(|row| next(row).map(|p: f32| (p + 1e-9).ln()).to_vec());

@@ -7,9 +7,8 @@ use super::columns::Step;
 use super::network::{COMPUTE, EXTRACT, GENERATE, Network};
 use super::question::Question;
 use super::signs::{self, Signs};
-use crate::engine::layers::rows;
 use crate::engine::likelihood::{Candidate, Distributions};
-use crate::engine::ops::ranges;
+use crate::engine::ops::{ranges, rows};
 use crate::engine::pass::Pass;
 use crate::pretrained::bert::Tokens;
 use crate::text::words::Span;
@@ -126,7 +125,6 @@ fn written(
     }
     let memory = (&rows(encoded.states, &seen)?, &counts[..]);
     let decoded = network.decoder.forward(&network.encoder, &answers, memory, pass)?;
-    let head = all.add_rows(&network.words(&decoded, pass)?)?;
-    let choice = |row: usize| all.choice(head, row, wanted[row] as usize);
-    Ok(ranges(&answers.lengths).map(|rows| rows.map(choice).collect()).collect())
+    let right = all.add_with_right(&network.words(&decoded, pass)?, &wanted, &pass.tape)?;
+    Ok(ranges(&answers.lengths).map(|rows| right[rows].to_vec()).collect())
 }

@@ -3,8 +3,8 @@
 use candle_core::{Result, Tensor};
 
 use super::network::Network;
-use crate::engine::layers::rows;
 use crate::engine::likelihood::Distributions;
+use crate::engine::ops::rows;
 use crate::engine::pass::Pass;
 use crate::pretrained::bert::Tokens;
 
@@ -26,7 +26,7 @@ pub(super) fn loss(
         let count = ((places.len() as f64 * SHARE).round() as usize).clamp(1, MOST);
         for _ in 0..count {
             let place = places.swap_remove(pass.below(places.len()));
-            hidden.push(((top + place) as u32, (ids[place] as usize, weight / count as f32)));
+            hidden.push(((top + place) as u32, (ids[place], weight / count as f32)));
             tokens.ids[top + place] = match pass.below(10) {
                 0 => ids[place],
                 1 => pass.below(vocabulary) as u32,
@@ -34,11 +34,10 @@ pub(super) fn loss(
             };
         }
     }
-    let (places, words): (Vec<_>, Vec<_>) = hidden.into_iter().unzip();
+    let (places, (words, weights)): (Vec<_>, (Vec<_>, Vec<_>)) = hidden.into_iter().unzip();
+    let states = rows(&network.encode(&tokens, &[], pass)?, &places)?;
     let mut all = Distributions::default();
-    let head = all.add_rows(
-        &network.vocabulary.forward(&rows(&network.encode(&tokens, &[], pass)?, &places)?, pass)?,
-    )?;
-    let right = |(at, (word, weight))| (vec![vec![all.choice(head, at, word)]], weight);
-    all.loss(words.into_iter().enumerate().map(right))
+    let right =
+        all.add_with_right(&network.vocabulary.forward(&states, pass)?, &words, &pass.tape)?;
+    all.loss(right.into_iter().map(|choice| vec![vec![choice]]).zip(weights))
 }

@@ -2,15 +2,15 @@
 
 use std::num::NonZeroUsize;
 
-use candle_core::{Result, Tensor};
+use candle_core::{Device, Result, Tensor};
 
 use super::columns::Columns;
 use super::decoder::Decoder;
 use super::pointer::Pointer;
 use super::{GenBertSettings, Question, matches};
-use crate::engine::layers::{Embedding, Linear, Norm, Perceptron, owners, pool, rows};
+use crate::engine::layers::{Embedding, Linear, Norm, Perceptron, owners, pool};
 use crate::engine::likelihood::{Distributions, Head};
-use crate::engine::ops::{Activation, ranges};
+use crate::engine::ops::{Activation, ranges, rows};
 use crate::engine::pass::Pass;
 use crate::engine::weights::{PRETRAINED, Weights};
 use crate::paper::sums::Sign;
@@ -42,6 +42,7 @@ impl Transform {
 }
 
 pub(crate) struct Network {
+    pub(super) device: Device,
     pub(super) encoder: Encoder,
     laps: Embedding,
     lap_length: usize,
@@ -83,6 +84,7 @@ impl Network {
             |name, outputs| Perceptron::relu(&weights.pp(name), [2 * width, width, outputs]);
         let matches = || Embedding::load(&weights.pp("matches"), matches::KINDS, width);
         Ok(Self {
+            device: weights.device().clone(),
             encoder: Encoder::load(&pretrained, config)?,
             laps: Embedding::load(&weights.pp("laps"), LAPS, width)?,
             lap_length: config.token_limit(),

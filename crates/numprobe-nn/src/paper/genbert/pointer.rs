@@ -5,9 +5,8 @@ use std::num::NonZeroUsize;
 use candle_core::{Result, Tensor};
 
 use super::text::is_numeric;
-use crate::engine::layers::rows;
 use crate::engine::likelihood::{Candidate, Distributions, Head, best_span, likeliest};
-use crate::engine::ops::ranges;
+use crate::engine::ops::{ranges, rows};
 use crate::text::words::Word;
 
 /// A first word and a last.

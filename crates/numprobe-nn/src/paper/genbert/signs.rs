@@ -10,9 +10,9 @@ use numprobe_core::number::Number;
 
 use super::question::Question;
 use super::spans;
-use crate::engine::layers::{Linear, pool, rows};
+use crate::engine::layers::{Linear, pool};
 use crate::engine::likelihood::{Candidate, Distributions};
-use crate::engine::ops::ranges;
+use crate::engine::ops::{ranges, rows};
 use crate::engine::pass::Pass;
 use crate::paper::sums::{Sign, as_count, sums, total};
 use crate::text::numerals::Numerals;

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 pub(crate) use self::config::Config;
 use self::config::Family;
 use super::decoder::{Decoder, Readings, Sequence};
-use crate::engine::layers::{FeedForward, Linear, Norm, TokenTable, rows};
-use crate::engine::ops::{Attention, Cache, CacheShape, add, rotate};
+use crate::engine::layers::{FeedForward, Linear, Norm, TokenTable};
+use crate::engine::ops::{Attention, Cache, CacheShape, add, rotate, rows};
 use crate::engine::pass::Pass;
 use crate::engine::weights::Weights;
 

@@ -11,6 +11,8 @@ use candle_core::{Result, Tensor};
 use self::forward::{Sequence, attend};
 use self::layout::Layout;
 pub(super) use self::plain::{Padded, Span};
+#[cfg(feature = "cuda")]
+use super::cuda;
 use super::dropout::Dropout;
 use super::graph::{on_cpu, without_gradient};
 use super::matrix::ranges;
@@ -88,6 +90,16 @@ impl Attention {
 
     fn in_layout(&self, inputs: &[&Tensor], layout: Layout, tape: &Tape) -> Result<Tensor> {
         layout.check(self, inputs)?;
+        #[cfg(feature = "cuda")]
+        if inputs.len() == layout.sources && inputs[0].device().is_cuda() {
+            let sources = inputs.iter().map(|input| input.contiguous());
+            let sources = sources.collect::<Result<Vec<_>>>()?;
+            let sources = Vec::from_iter(&sources);
+            let (queries, contexts) = layout.contexts(&sources)?;
+            if cuda::can_attend(self, &queries, &contexts) {
+                return cuda::attend(self, (&queries, &contexts), &sources, tape);
+            }
+        }
         let has_backward = self.relative_bias.is_none() && self.key_heads == self.heads;
         let fused = || on_cpu(inputs, |inputs| attend(self, &layout.sequences(inputs), None));
         let Some(out) = has_backward.then(fused).flatten() else {
@@ -108,6 +120,10 @@ impl Attention {
         let mut tensors = vec![queries];
         tensors.extend(contexts.iter().flat_map(|context| [&context.keys, &context.values]));
         tensors.extend(&self.relative_bias);
+        #[cfg(feature = "cuda")]
+        if cuda::can_attend(self, queries, contexts) && !tensors.iter().any(|one| one.track_op()) {
+            return cuda::attend(self, (queries, contexts), &[], &Tape::default());
+        }
         let out = without_gradient(&tensors, |inputs| {
             let lengths: Vec<_> = contexts.iter().map(|context| context.queries).collect();
             let sequences = ranges(&lengths).zip(inputs[1..].chunks(2)).map(|(rows, pair)| {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::engine::ops::testing::{as_on_a_gpu, assert_close, random};
+use crate::engine::ops::testing::{assert_close, random, with_twins};
 
 const SHAPE: CacheShape = CacheShape { layers: 2, heads: 2, head_size: 22 };
 const HEADS: usize = 6;
@@ -68,7 +68,7 @@ fn in_company(mut cache: Cache, how: (&Attention, Option<usize>)) -> Tensor {
 #[test]
 fn a_row_is_the_same_to_the_bit_however_it_is_read_and_equals_its_twin() -> Result<()> {
     let pages = |precision| Cache::new(SHAPE, precision, &Device::Cpu);
-    let twin = |precision| as_on_a_gpu(|| pages(precision));
+    let twin = |precision| with_twins(|| pages(precision));
     for (is_biased, window) in [(false, None), (true, None), (false, Some(19))] {
         let expected = alone(twin(Precision::F32), (&attention(is_biased, Precision::F32), window));
         for (precision, tolerances) in
