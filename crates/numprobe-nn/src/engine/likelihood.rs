@@ -148,6 +148,13 @@ mod tests {
     use crate::engine::ops::testing::assert_twins;
 
     #[test]
+    fn the_likeliest_few_come_in_order_and_ties_go_to_the_first() {
+        let values = [0.1, 0.7, 0.4, 0.7, -3.0, 0.4];
+        assert_eq!(likeliest_few(&values, 3), [1, 3, 2]);
+        assert_eq!(likeliest_few(&values, 9), [1, 3, 2, 5, 0, 4]);
+    }
+
+    #[test]
     fn a_span_runs_forward() {
         assert_eq!(best_span(&[0.0, 1.0, 0.0, 5.0], &[9.0, 0.0, 8.5, 0.0]), (1, 2));
     }
