@@ -144,7 +144,6 @@ mod tests {
     use candle_nn::ops::softmax;
 
     use super::*;
-    use crate::engine::ops::Tape;
     use crate::engine::ops::testing::assert_twins;
 
     #[test]

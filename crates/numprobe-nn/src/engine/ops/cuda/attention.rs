@@ -10,7 +10,10 @@ const PER_THREAD: usize = 16;
 
 pub(crate) fn can_attend(attention: &Attention, queries: &Tensor, contexts: &[Context]) -> bool {
     // The kernels read four values at a time.
-    let is_aligned = |rows: &Tensor| matches!(*rows.stride(), [stride, 1] if (stride | rows.layout().start_offset()) % 4 == 0);
+    let is_aligned = |rows: &Tensor| {
+        let steps = [rows.layout().start_offset(), rows.stride()[0]];
+        rows.stride()[1] == 1 && steps.iter().all(|step| step.is_multiple_of(4))
+    };
     let is_readable = |Context { keys, values, .. }: &Context| {
         is_aligned(keys) && is_aligned(values) && keys.stride() == values.stride()
     };
