@@ -96,7 +96,7 @@ impl Stack {
         let table =
             sinusoids(lengths.iter().copied().max().unwrap_or(0), x.dim(1)?, 1e4, x.device())?;
         let places = lengths.iter().flat_map(|&length| 0..length as u32);
-        let positions = table.index_select(&Tensor::from_iter(places, x.device())?, 0)?;
+        let positions = ops::rows(&table, &Vec::from_iter(places))?;
         let mut x = x.clone();
         for block in &self.blocks {
             x = (x + &positions)?;

@@ -1,4 +1,4 @@
-//! Taking rows of a matrix.
+//! Taking rows of an f32 matrix.
 
 use candle_core::{Result, Tensor};
 

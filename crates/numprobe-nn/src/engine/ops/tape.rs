@@ -16,8 +16,9 @@ use candle_core::{
     Tensor, TensorId, Var,
 };
 
-use super::graph::{in_place, on_cpu};
-use super::matrix::{Matrix, vectorized};
+use super::adam::blend;
+use super::graph::on_cpu;
+use super::matrix::Matrix;
 
 /// What a backward kernel is given.
 pub(super) struct Backward<'a> {
@@ -141,15 +142,7 @@ impl Sum {
         let (mut sum, gradient) = (locked(&self.0), gradient.detach().contiguous()?);
         match &mut *sum {
             None => *sum = Some(gradient),
-            Some(sum) if sum.device().is_cpu() => in_place(sum, |sum| {
-                let add = |part: &[Matrix]| {
-                    vectorized(
-                        #[inline(always)]
-                        || sum.iter_mut().zip(part[0].row(0)).for_each(|(sum, part)| *sum += part),
-                    );
-                };
-                on_cpu(&[&gradient.flatten_all()?], add).ok_or_else(no_gradient)
-            })?,
+            Some(sum) if sum.device().is_cpu() => blend(sum, &gradient, [1.0; 2])?,
             Some(sum) => *sum = (&*sum + gradient)?,
         }
         Ok(())

@@ -1,7 +1,6 @@
 //! The fused operations on an NVIDIA GPU, with their kernels in CUDA C++ beside them.
 //!
-//! The twins would do, but a pass of theirs starts tens of thousands of small kernels. Shapes are
-//! checked before an operation comes here.
+//! The twins would do, but a pass of theirs starts tens of thousands of small kernels.
 
 mod activation;
 mod adam;
