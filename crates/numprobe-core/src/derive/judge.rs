@@ -45,6 +45,13 @@ impl Ruling {
     /// `held` are the pins that the item has anyway.
     pub(super) fn new(problem: &Problem, proposal: Proposal, held: &[Pin]) -> Self {
         let Proposal { mut candidates, doubt } = proposal;
+        // The readings of a derivation have odds of 1 together. The search may put them in doubt,
+        // but no gold is written against them.
+        if candidates.iter().any(|candidate| candidate.source == Source::Given) {
+            for found in candidates.iter_mut().filter(|one| one.source == Source::Search) {
+                found.score.total = found.score.total.min(0.0);
+            }
+        }
         candidates.sort_by(|a, b| b.score.total.total_cmp(&a.score.total));
         let scores = candidates.iter().map(|candidate| candidate.score.total);
         let chances = softmax(scores.chain([doubt.total]));

@@ -85,27 +85,35 @@ fn new_value(
     if !is_moved || (after == before && before == computed.gold) {
         return Some((computed.gold.clone(), None));
     }
+    // A rounding counts the places of the figure as it is written: one in *2.5 million*.
+    let (to_figure, to_value) = match &computed.target {
+        Target::Within(_, number) if number.value == computed.gold => (-number.scale, 0),
+        Target::Within(_, number) => (0, number.scale),
+        _ => (0, 0),
+    };
+    let rounding = |decimals, unrounded: Option<Number>| {
+        Some(Rounding { decimals, unrounded: unrounded.map(|value| value.shifted(to_value)) })
+    };
     if let Tree::Round(Round::Nearest(decimals), inner) = program {
-        let rounding =
-            |magnitudes| Some(Rounding { decimals: *decimals, unrounded: inner.run(magnitudes) });
-        (variant.original_rounding, variant.rounding) = (rounding(old), rounding(new));
+        let decimals = decimals.saturating_add_signed(-to_figure);
+        variant.original_rounding = rounding(decimals, inner.run(old));
+        variant.rounding = rounding(decimals, inner.run(new));
         return Some((after.clone(), Some(after.to_string())));
     }
     if before == computed.gold && after.decimals().is_some() {
         variant.rounding = None;
         return Some((after.clone(), Some(after.to_string())));
     }
-    let gold_places = computed.gold.decimals()?;
+    let (gold_places, figure) =
+        (computed.gold.shifted(to_figure).decimals()?, after.shifted(to_figure));
     let decimals =
         variant.original_rounding.as_ref().map_or(gold_places, |rounding| rounding.decimals);
     // A small value gets the places that it takes not to vanish.
-    let shows = |places: &u32| after.is_zero() || !after.rounded(*places).is_zero();
+    let shows = |places: &u32| figure.is_zero() || !figure.rounded(*places).is_zero();
     let places = (gold_places.max(LEAST_PLACES)..).find(shows)?;
-    if matches!(computed.target, Target::Number) {
-        variant.original_rounding = Some(Rounding { decimals, unrounded: Some(before) });
-        variant.rounding = Some(Rounding { decimals, unrounded: Some(after.clone()) });
-    }
-    Some((after.rounded(places), Some(after.to_places(places))))
+    variant.original_rounding = rounding(decimals, Some(before));
+    variant.rounding = rounding(decimals, Some(after));
+    Some((figure.rounded(places).shifted(-to_figure), Some(figure.to_places(places))))
 }
 
 struct Carrier<'a> {

@@ -50,14 +50,14 @@ fn a_derivation_that_cannot_be_read_is_not_replaced_by_a_guess() {
 }
 
 #[test]
-fn a_far_likelier_program_outweighs_a_derivation() {
+fn a_derivation_and_a_far_likelier_program_must_agree() {
     let passage = "Bo has 31 green hats, 9 grey hats and 44 forks.";
     let lucky =
         worked(passage, "How many more green hats than grey hats has he?", "22", "44 - 31 + 9");
-    for variant in variants(&lucky) {
-        let sizes = sizes(&variant);
-        assert_eq!(spans(&variant.answers), [(sizes[0] - sizes[1]).to_string()], "{variant:?}");
-    }
+    assert_eq!(answer(&lucky, "digits:+2"), Err(Refusal::Ambiguous));
+    assert_eq!(answer(&lucky, "factor:10").unwrap(), "220");
+    let eggs = worked("Tom has 48 eggs and packs 31.", "How many are left?", "17", "mod(48, 31)");
+    check_all(&eggs, |n, answer| answer == n[0] % n[1]);
     let sources: Vec<_> = explained(&lucky).candidates.iter().map(|one| one.source).collect();
     assert!(sources.contains(&"search") && sources.contains(&"derivation"), "{sources:?}");
 }

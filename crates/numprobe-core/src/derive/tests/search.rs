@@ -1,6 +1,9 @@
 //! Answers that come without a derivation.
 
 use super::*;
+use crate::form::Form;
+use crate::perturb::Variant;
+use crate::score::{judge, strict};
 
 #[test]
 fn football_distances_follow_their_plays() {
@@ -123,6 +126,47 @@ fn operands_may_be_words_or_have_a_scale() {
 }
 
 const TABLE: &str = " | 2019 | 2018\nSales | 1,250 | 980\nCosts | (410) | (377)";
+
+#[test]
+fn a_rounded_answer_with_a_unit_may_have_other_places() {
+    let right = |item: &Item, replies: &[&str]| {
+        let Variant { answers, rounding, .. } = derived(item, "add:10").unwrap();
+        let is_right = |reply: &&str| {
+            let marked = format!("Answer: {reply}");
+            let strictly = strict(&marked, Form::Original, &answers, rounding.as_ref());
+            assert_eq!(
+                strictly,
+                judge(&[marked], Form::Original, &answers, rounding.as_ref()).exact
+            );
+            strictly
+        };
+        (answers[0].spans()[0].clone(), replies.iter().map(is_right).collect::<Vec<_>>())
+    };
+    let share = worked("Mia scored 18 out of 24.", "What percent is that?", "75%", "18 / 24 * 100");
+    assert_eq!(
+        right(&share, &["82.352941", "82.4%", "82.3%"]),
+        ("82.35%".to_owned(), vec![true, true, false])
+    );
+    for derivation in ["8.5 / 7", "8.5 million / 7"] {
+        let story = "The 7 bridges cost $8.5 million.";
+        let scaled = worked(story, "What did one cost on average?", "$1.21 million", derivation);
+        assert_eq!(
+            right(&scaled, &["1.088 million", "1,088,235", "1.08 million", "1.088 billion"]),
+            ("$1.09 million".to_owned(), vec![true, true, false, false])
+        );
+    }
+}
+
+#[test]
+fn what_is_left_over_from_groups_stays_less_than_a_group() {
+    for (question, gold) in [
+        ("Tom packs 48 eggs into cartons of 31. How many eggs are left over?", "17"),
+        ("Ann shares 23 sweets equally among 14 children. How many sweets remain?", "9"),
+        ("Mia has $45. A book costs $28. She buys as many as she can. How much is left?", "17"),
+    ] {
+        check_all(&item("", question, gold), |n, answer| answer == n[0] % n[1]);
+    }
+}
 
 #[test]
 fn a_rounded_answer_says_so() {

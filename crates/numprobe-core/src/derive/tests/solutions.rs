@@ -45,6 +45,16 @@ fn an_equation_in_one_unknown_is_solved_again() {
 }
 
 #[test]
+fn no_step_is_made_up_for_a_last_one_that_cannot_be_read() {
+    let question = "Jo has 11 yards of cloth and uses 3 for a coat. \
+                    Each of her 2 shirts takes as much. How many scarves of 18 inches can she cut?";
+    let solution = "She has 11 - 3 = 8 yards left.\nThen 8 - 2 * 3 = 2 yards.\n\
+                    That makes 2 yd : 1/2 = 4 scarves.\n#### 4";
+    let scarves = worked("", question, "4", solution);
+    assert_eq!(answer(&scarves, "resample"), Err(Refusal::BadDerivation));
+}
+
+#[test]
 fn rounding_and_remainders_are_computed_again() {
     let trip = |gold, derivation| {
         worked("A school takes 137 pupils in buses of 42 seats.", "How many?", gold, derivation)

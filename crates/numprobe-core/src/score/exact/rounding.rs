@@ -1,12 +1,16 @@
 use crate::data::Rounding;
 use crate::number::Number;
+use crate::score::extract::values;
 
 /// Whether `value` is the true answer rounded to `rule.decimals` places or more.
 ///
 /// Where only the rounded `gold` is known, `value` must agree with it as far as both go.
 pub(super) fn accepts(rule: &Rounding, value: &Number, gold: &Number, gold_text: &str) -> bool {
+    // The places of *2.5 million* are those of 2.5.
+    let scale = values(gold_text).first().map_or(0, |written| written.scale);
+    let (value, gold) = (&value.shifted(-scale), &gold.shifted(-scale));
     let places = value.decimals().map(|places| places.max(rule.decimals));
-    match (&rule.unrounded, places) {
+    match (&rule.unrounded.as_ref().map(|truth| truth.shifted(-scale)), places) {
         (Some(truth), None) => value == truth,
         (Some(truth), Some(places)) => is_rounding_apart(value, truth, places),
         (None, _) => {

@@ -16,7 +16,7 @@ pub(in crate::derive) use self::placing::{BoundStep, place};
 
 use self::formula::{Formula, MOST_TOKENS, Style};
 use self::readings::Reader;
-use self::solution::Step;
+use self::solution::{Step, Written};
 use self::token::Literal;
 use super::{Candidate, Proposal};
 use crate::derive::weights::{Weights, count_name, softmax};
@@ -77,7 +77,7 @@ pub(in crate::derive) fn propose_choice<'w>(
 /// Whether a derivation is arithmetic, rather than a note in words.
 pub(in crate::derive) fn is_arithmetic(problem: &Problem, text: &str) -> bool {
     formulas(problem, text).iter().any(|formula| formula.leaves().count() > 1)
-        || !solution::read(text).0.is_empty()
+        || !solution::read(text).steps.is_empty()
 }
 
 /// Whether a derivation is one formula, rather than a worked solution.
@@ -131,7 +131,7 @@ fn worked<'w>(
     gold: &Number,
     weights: &'w Weights,
 ) -> Result<Proposal<'w>, Refusal> {
-    let (mut steps, mut written) = solution::read(text);
+    let Written { mut steps, numbers: mut written, misread } = solution::read(text);
     let literals: usize = steps.iter().map(|step| step.formula.leaves().count()).sum();
     if steps.len() > MOST_STEPS || literals > MOST_TOKENS {
         return Err(Refusal::SearchLimit);
@@ -164,6 +164,10 @@ fn worked<'w>(
 
     steps.iter_mut().for_each(|step| step.formula = with_shares(problem, &step.formula));
     let is_result = steps.iter().any(|step| step.result.value == *gold);
+    // The last step was not done in the head, so any that is made up for it would fit by chance.
+    if !is_result && misread.contains(gold) {
+        return Err(Refusal::BadDerivation);
+    }
     doubt.mark_if(!is_result, &["checked", "no step gives the answer"]);
     steps.extend(Step::bare(Tree::Leaf(Literal::plain(gold.clone()))));
     let mut candidates =

@@ -33,10 +33,18 @@ impl Step {
     }
 }
 
-/// The steps in order, and every number that the solution writes.
-pub(super) fn read(solution: &str) -> (Vec<Step>, Vec<Number>) {
+pub(super) struct Written {
+    /// In order.
+    pub(super) steps: Vec<Step>,
+    /// Every number that it writes.
+    pub(super) numbers: Vec<Number>,
+    /// The results of the sums that are false as they are read.
+    pub(super) misread: Vec<Number>,
+}
+
+pub(super) fn read(solution: &str) -> Written {
     let solution = without_markup(solution);
-    let (mut steps, mut numbers) = (Vec::<Step>::new(), Vec::new());
+    let (mut steps, mut numbers, mut misread) = (Vec::<Step>::new(), Vec::new(), Vec::new());
     let unknowns = algebra::unknowns(&solution);
     // While an equation is being rearranged, its lines add nothing.
     let mut solving: Option<Number> = None;
@@ -45,7 +53,7 @@ pub(super) fn read(solution: &str) -> (Vec<Step>, Vec<Number>) {
         let written = tokens(&prose, None);
         let literals: Vec<&Literal> = written.iter().filter_map(literal).collect();
         numbers.extend(literals.iter().map(|literal| literal.value.clone()));
-        let found = in_sentence(&prose, marks, &unknowns);
+        let found = in_sentence(&prose, marks, &unknowns, &mut misread);
         for (mut formula, value) in found {
             let is_solved =
                 steps.iter().any(|step| step.is_equation() && step.result.value == value);
@@ -65,7 +73,7 @@ pub(super) fn read(solution: &str) -> (Vec<Step>, Vec<Number>) {
             steps.push(Step { formula, result, words, sentence });
         }
     }
-    (steps, numbers)
+    Written { steps, numbers, misread }
 }
 
 pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
@@ -186,6 +194,7 @@ fn in_sentence(
     prose: &str,
     marks: Vec<(usize, Formula)>,
     unknowns: &[String],
+    misread: &mut Vec<Number>,
 ) -> Vec<(Formula, Number)> {
     let valued = |(at, formula): (usize, Formula)| Some((at, formula.value()?, formula));
     let mut marks: Vec<_> = marks.into_iter().filter_map(valued).collect();
@@ -199,6 +208,9 @@ fn in_sentence(
             let sides = |letter| [pair[0], pair[1]].map(|side| signs(tokens(side, Some(letter))));
             unknowns.iter().find_map(|letter| algebra::equation(&sides(letter)))
         });
+        if step.is_none() && endings(&left).any(|sum| sum.leaves().count() > 1) {
+            misread.extend(beginnings(&right).find_map(|result| result.value()));
+        }
         // In "4 * 6 + 1 = 24 + 1 = 25" the first form says the most.
         let continues = step.as_ref().map(|(_, value)| value) == chained.as_ref();
         chained = step.as_ref().map(|(_, value)| value.clone());

@@ -13,7 +13,7 @@ use self::parts::Parts;
 use super::{Candidate, Proposal, Source, coincidence, is_rounded_to, slip};
 use crate::derive::weights::{Score, Weights, count_name, softmax};
 use crate::number::Number;
-use crate::program::{Operation, Program, Slot, Tree};
+use crate::program::{Condition, Operation, Operator, Program, Slot, Tree};
 use crate::tag::Kind;
 use crate::text::{Cue, Gap, Genre, Problem, Question, Reason};
 
@@ -111,6 +111,7 @@ pub(in crate::derive) fn propose<'w>(
         // The 1 of "1 tree to 20 feet" is a factor that changes nothing, until it moves.
         let ones = idle.into_iter().filter(|slot| problem.sizes[*slot] == 1.0);
         candidate.pins.extend(Reason::Rival.pins(ones));
+        candidate.conditions.extend(left_from_groups(problem, question, &candidate.program));
         candidates.push(candidate);
         options.push(beam.parts_of(root));
     }
@@ -171,6 +172,26 @@ fn weigh(
     score.mark(&[model, "constants and repeats", count_name(extras, 3)]);
     score.mark_if(used.iter().any(|slot| problem.sizes[*slot] == 1.0), &[model, "uses a 1"]);
     idle
+}
+
+/// What is left of 20 eggs in cartons of 12 is 20 − 12 only while they fill one carton.
+fn left_from_groups(
+    problem: &Problem,
+    question: &Question,
+    program: &Program,
+) -> Option<Condition> {
+    let Tree::Step(Operator::Subtract, _, group) = program else { return None };
+    let [slot] = group.slots().collect::<Vec<_>>()[..] else { return None };
+    let before: Vec<_> = problem.before(slot).take(2).map(|word| word.text.as_str()).collect();
+    let fills = problem
+        .words()
+        .zip(problem.words().skip(1))
+        .any(|(word, next)| word.text == "as" && next.text == "many");
+    let has_groups = fills
+        || problem.around(slot).any(|word| word.is(Cue::Rate))
+        || matches!(before[..], ["of", groups] if groups.ends_with('s'));
+    (has_groups && question.has(Cue::Remainder) && problem.run(program) < problem.run(group))
+        .then(|| Condition::Order(vec![program.clone(), (**group).clone()]))
 }
 
 /// Whether one step is plainly not what the question asks for, so that the gold is a slip.
