@@ -166,11 +166,14 @@ impl Args {
     fn check_dataset_flags(&self) -> Result<()> {
         let [for_requests, for_prompts] = self.export.are_used();
         let fault = match self.format {
-            _ if for_requests || self.form.len() > 1 => {
-                "several forms, and the flags for requests, need --format batch, lm-eval or inspect"
+            _ if self.form.len() > 1 => "several forms need --format batch, lm-eval or inspect",
+            _ if for_requests => {
+                "--limit, --model, --max-new-tokens, --api, --temperature, --stop and --extra-body \
+                 need --format batch, lm-eval or inspect"
             }
             Format::Jsonl | Format::Drop if for_prompts => {
-                "the flags for prompts need --format chat, verl, batch, lm-eval or inspect"
+                "--prompt, --system, --template and --examples need --format chat, verl, batch, \
+                 lm-eval or inspect"
             }
             Format::Drop if self.keep_columns => "DROP's JSON has no place for --keep-columns",
             Format::Verl if self.output.is_none() && io::stdout().is_terminal() => {
@@ -213,16 +216,19 @@ impl Args {
         let kept = tally.kept.len();
         let mut refused: HashSet<_> =
             tally.refused.iter().map(|refused| &refused.item.id).collect();
-        tally.kept.iter().for_each(|item| _ = refused.remove(&item.id));
+        let partly = tally.kept.iter().filter(|item| refused.remove(&item.id)).count();
         let refused = refused.len();
         let mut summary = format!("Kept {kept} of {all} items and refused {refused}.");
         if kept + refused < all {
             summary += &format!(" {} did not move, or repeat another.", all - kept - refused);
         }
+        if partly > 0 {
+            summary += &format!(" Of those kept, {partly} are refused under some perturbation.");
+        }
         if plan.multiplies() {
             summary += &format!(" Wrote {} variants, no two alike.", tally.rows);
         }
-        if refused > 0 && self.refused.is_none() {
+        if refused + partly > 0 && self.refused.is_none() {
             summary += " --refused FILE lists the refused, and `numprobe audit` says why.";
         }
         summary

@@ -13,6 +13,12 @@ fn with_kicks() -> Sandbox {
 }
 
 #[test]
+fn the_summary_counts_the_items_that_only_some_perturbations_refuse() {
+    let done = with_kicks().run(&["perturb", "kicks.jsonl", "--perturb", "none,add:100"]);
+    assert!(done.stderr.contains("Kept 2 of 2 items and refused 0. Of those kept, 1 are refused"));
+}
+
+#[test]
 fn a_record_holds_its_edits_and_a_refusal_its_reason() {
     let sandbox = with_kicks();
     let done = sandbox.run(&[
