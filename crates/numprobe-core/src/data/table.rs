@@ -159,11 +159,14 @@ fn answer_cell(cell: &str) -> Result<Value> {
     Ok(scientific.map_or_else(|| Value::Text(with_leading_sign(cell)), Value::Number))
 }
 
-/// Accounts write −12 as `(12)` or `12-`.
+/// Accounts write −12 as `(12)` or `12-`, and −$12 as `($12)`.
 fn with_leading_sign(cell: &str) -> String {
     let trimmed = cell.trim();
     let bracketed = trimmed.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let negative = bracketed.or(trimmed.strip_suffix('-')).map(|figure| format!("-{figure}"));
-    let is_number = |text: &String| MARKS.iter().any(|&mark| plain_number(text, mark).is_some());
+    let is_number = |text: &String| {
+        let figure = text.replace(['$', '£', '€', '%'], "");
+        MARKS.iter().any(|&mark| plain_number(&figure, mark).is_some())
+    };
     negative.filter(is_number).unwrap_or_else(|| cell.to_owned())
 }

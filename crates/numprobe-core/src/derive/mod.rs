@@ -60,6 +60,8 @@ pub(crate) struct Derivation {
     /// Operands that stay as long as another can move, the safest to move first.
     pub(crate) reserves: Vec<Slot>,
     pub(crate) solution: Solution,
+    /// Whether the question says to round.
+    pub(crate) asks_rounding: bool,
 }
 
 pub(crate) struct Computed {
@@ -95,6 +97,7 @@ pub(crate) fn derive(item: &Item, problem: &Problem, in_passage: Option<Refusal>
         pins: Vec::new(),
         reserves: Vec::new(),
         solution: Solution::Absent,
+        asks_rounding: problem.question.words.iter().any(|word| word.is(Cue::Rounded)),
     };
     derivation.refusal = beyond_reach(item, problem, in_passage)
         .or_else(|| Inquiry::new(problem, Weights::built_in()).fill(item, &mut derivation).err());

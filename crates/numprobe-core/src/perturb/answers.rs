@@ -13,6 +13,14 @@ const LEAST_PLACES: u32 = 2;
 /// The magnitude of each slot, before and after.
 type Magnitudes<'a> = (&'a [Number], &'a [Number]);
 
+/// What an item itself says of how its answer is rounded.
+#[derive(Clone, Copy)]
+struct Precision {
+    /// The decimals of its answer, trailing zeros included.
+    written: u32,
+    is_asked: bool,
+}
+
 /// Sets the answers of `variant`. `None` if a span's style cannot hold its new number.
 pub(super) fn carry_over(
     case: &Case,
@@ -24,7 +32,11 @@ pub(super) fn carry_over(
     let mut values = Vec::new();
     let mut new_main = main.clone();
     for computed in &derivation.values {
-        let (value, text) = new_value(computed, magnitudes, variant)?;
+        let precision = Precision {
+            written: written_places(main, &computed.target),
+            is_asked: derivation.asks_rounding,
+        };
+        let (value, text) = new_value(computed, precision, magnitudes, variant)?;
         match (&computed.target, text) {
             (Target::Number, Some(text)) => new_main = Answer::Number(text),
             (Target::Label(labels), Some(_)) => {
@@ -72,10 +84,21 @@ pub(super) fn carry_over(
     Some(())
 }
 
+fn written_places(main: &Answer, target: &Target) -> u32 {
+    let spans = main.spans();
+    let figure = match target {
+        Target::Within(at, number) => &spans[*at][number.span.clone()],
+        _ => spans.first().map_or("", String::as_str),
+    };
+    let decimals = figure.split_once('.').map_or("", |(_, decimals)| decimals);
+    decimals.bytes().take_while(u8::is_ascii_digit).count() as u32
+}
+
 /// A new value as it is written, and its text unless the old one still serves. Notes any
 /// rounding on `variant`.
 fn new_value(
     computed: &Computed,
+    precision: Precision,
     (old, new): Magnitudes,
     variant: &mut Variant,
 ) -> Option<(Number, Option<String>)> {
@@ -100,12 +123,22 @@ fn new_value(
         variant.rounding = rounding(decimals, inner.run(new));
         return Some((after.clone(), Some(after.to_string())));
     }
-    if before == computed.gold && after.decimals().is_some() {
-        variant.rounding = None;
+    let [gold, old_figure, figure] =
+        [&computed.gold, &before, &after].map(|n| n.shifted(to_figure));
+    let is_exact = old_figure == gold;
+    // Programs write 11.0 for 11, so its zero counts only where the item is rounded to it.
+    let zeros_count =
+        (precision.is_asked || !is_exact) && old_figure.rounded(precision.written) == gold;
+    let gold_places = gold.decimals()?.max(if zeros_count { precision.written } else { 0 });
+    if let Some(places) = figure.decimals().filter(|_| is_exact) {
+        // A price of 1.1875 is exact, yet people give it as 1.19.
+        let decimals = gold_places.max(if precision.is_asked { 0 } else { LEAST_PLACES });
+        let may_round = (precision.is_asked || program.scales())
+            && places > decimals
+            && !figure.rounded(decimals).is_zero();
+        variant.rounding = rounding(decimals, Some(after.clone())).filter(|_| may_round);
         return Some((after.clone(), Some(after.to_string())));
     }
-    let (gold_places, figure) =
-        (computed.gold.shifted(to_figure).decimals()?, after.shifted(to_figure));
     let decimals =
         variant.original_rounding.as_ref().map_or(gold_places, |rounding| rounding.decimals);
     // A small value gets the places that it takes not to vanish.

@@ -138,6 +138,20 @@ fn a_rounded_answer_may_have_more_places() {
 }
 
 #[test]
+fn a_unit_may_be_in_the_plural_and_cents_in_dollars() {
+    for (reply, answer, is_right) in [
+        ("10 boxes", "10 box", true),
+        ("10 lbs", "10 lb", true),
+        ("10 bags", "10 box", false),
+        ("$1.03", "103 cents", true),
+        ("1.03 cents", "103 cents", false),
+        ("1.03", "103 apples", false),
+    ] {
+        assert_eq!(judged(reply, Form::Original, &[answer]).exact, is_right, "{reply}");
+    }
+}
+
+#[test]
 fn any_accepted_answer_will_do() {
     let date = Answer::Date { day: "3".into(), month: "May".into(), year: "1791".into() };
     let answers = [Answer::Number("12".into()), Answer::Number("13".into()), date];

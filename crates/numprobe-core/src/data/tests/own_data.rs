@@ -108,6 +108,7 @@ fn answers_are_read_as_spreadsheets_show_them() {
     let cases = [
         ("(1.200,5)", number("-1200.5")),
         ("12-", number("-12")),
+        ("($950)", spans(&["-$950"])),
         ("１２．５", number("12.5")),
         ("1,5E+03", number("1500")),
         ("(see above)", spans(&["(see above)"])),

@@ -16,6 +16,8 @@ use token::{Quantity, Token, tokens};
 
 pub(super) use whole::is_wholly;
 
+const CENTS: &str = "cent cents pence p";
+
 pub(super) struct Match {
     pub(super) is_right: bool,
     /// The reply's number, where the main answer is one.
@@ -44,21 +46,27 @@ fn against(reply: &Extracted, answer: &Answer, rounding: Option<&Rounding>) -> M
         // A number is chosen once. A part of the phrase could offer a second, or half a hedge.
         let is_figure =
             matches!(gold[..], [Token::Number(_)]) && !text.ends_with(char::is_alphabetic);
-        return Match { is_right: !is_figure && says(&reply.phrase, &gold, &text), value: None };
+        return Match {
+            is_right: !is_figure && says(&reply.phrase, &gold, &text, rounding),
+            value: None,
+        };
     };
     let is_right = |value: &Number| {
         value == quantity.number
             || rounding.is_some_and(|rule| rounding::accepts(rule, value, quantity.number, &text))
     };
     let may_be_share = gold.len() == 1 && (rounding.is_some() || !quantity.number.is_whole());
-    let is_small_change = text.contains(['$', '£', '€']) && is_in("cent cents pence", &given.unit);
-    let right = if is_small_change {
+    let wants_cents = is_in(CENTS, quantity.first_word()) || text.ends_with('¢');
+    let gives_cents = is_in(CENTS, &given.unit);
+    let right = if text.contains(['$', '£', '€']) && gives_cents {
         Some(given.number.shifted(-2)).filter(is_right)
     } else {
-        meanings(given, may_be_share).find(is_right).filter(|_| quantity.allows(&given.unit))
+        let in_cents = (wants_cents && !gives_cents).then(|| given.number.shifted(2));
+        (meanings(given, may_be_share).find(is_right).filter(|_| quantity.allows(&given.unit)))
+            .or(in_cents.filter(is_right))
     };
     Match {
-        is_right: right.is_some() || gold.len() > 1 && says(&reply.phrase, &gold, &text),
+        is_right: right.is_some() || gold.len() > 1 && says(&reply.phrase, &gold, &text, rounding),
         value: right.or_else(|| Some(given.number.clone())),
     }
 }
@@ -73,7 +81,7 @@ fn meanings(given: &Given, may_be_share: bool) -> impl Iterator<Item = Number> {
     exponents.map(|exponent| given.number.shifted(exponent)).chain(pieces)
 }
 
-fn says(phrase: &Phrase, gold: &[Token], written: &str) -> bool {
+fn says(phrase: &Phrase, gold: &[Token], written: &str, rounding: Option<&Rounding>) -> bool {
     let Phrase { spans, sentence, line, .. } = phrase;
     let spans = spans.join("; ");
     if let Some(date) = Date::spelled_by(gold) {
@@ -88,7 +96,8 @@ fn says(phrase: &Phrase, gold: &[Token], written: &str) -> bool {
         let formula = unspaced(&Plain::new(written).text);
         return readings.any(|text| unspaced(text) == formula);
     }
-    readings.any(|text| token::same(&tokens(text), gold))
+    readings
+        .any(|text| token::same(&rounding::applied(rounding, tokens(text), gold, written), gold))
 }
 
 fn unspaced(text: &str) -> String {

@@ -1,3 +1,4 @@
+use super::token::Token;
 use crate::data::Rounding;
 use crate::number::Number;
 use crate::score::extract::values;
@@ -23,6 +24,23 @@ pub(super) fn accepts(rule: &Rounding, value: &Number, gold: &Number, gold_text:
             }
         }
     }
+}
+
+/// `said`, with the number of a gold such as *about 8.61 km* in place of each that the rule accepts.
+pub(super) fn applied(
+    rule: Option<&Rounding>,
+    mut said: Vec<Token>,
+    gold: &[Token],
+    gold_text: &str,
+) -> Vec<Token> {
+    let wanted = gold.iter().find(|token| matches!(token, Token::Number(_)));
+    let (Some(rule), Some(Token::Number(wanted))) = (rule, wanted) else { return said };
+    for token in &mut said {
+        if matches!(token, Token::Number(value) if accepts(rule, value, wanted, gold_text)) {
+            *token = Token::Number(wanted.clone());
+        }
+    }
+    said
 }
 
 /// A half may go either way: people round it up, and programs to even.

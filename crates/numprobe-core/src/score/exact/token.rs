@@ -2,6 +2,7 @@
 
 use crate::number::Number;
 use crate::score::extract::{Plain, is_in, values, words};
+use crate::text::Stem;
 
 /// After a number, these are no unit.
 const FUNCTION_WORDS: &str = "in on at by of for from to with as because since which that is was \
@@ -136,14 +137,16 @@ impl<'a> Quantity<'a> {
         (unit.len() <= 3 && unit.iter().all(is_common)).then_some(Self { number, unit })
     }
 
-    fn first_word(&self) -> &str {
+    pub(super) fn first_word(&self) -> &str {
         if let [Token::Word(word), ..] = self.unit { word } else { "" }
     }
 
     /// A reply may leave the unit out, but not name another.
     pub(super) fn allows(&self, said: &str) -> bool {
         let unit = self.first_word();
-        let singular = |word: &str| word.to_lowercase().trim_end_matches('s').to_owned();
+        let singular = |word: &str| {
+            Stem::of(word.to_lowercase().trim_end_matches(['²', '³']).trim_end_matches('s'))
+        };
         unit.is_empty()
             || said.is_empty()
             || singular(unit) == singular(said)

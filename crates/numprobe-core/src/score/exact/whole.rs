@@ -39,7 +39,8 @@ pub(in crate::score) fn is_wholly(
     let Some(wanted) = Quantity::new(&gold) else {
         let is_date = |date| said.len() <= 5 && Date::only_one_in(&said) == Some(date);
         return !plain.contains('?')
-            && (token::same(&said, &gold) || Date::spelled_by(&gold).is_some_and(is_date));
+            && (token::same(&rounding::applied(rounding, said.clone(), &gold, &written), &gold)
+                || Date::spelled_by(&gold).is_some_and(is_date));
     };
     let [Token::Number(number), unit @ ..] = &said[..] else { return false };
     let signs = plain.trim().trim_start_matches(['-', '+', '$', '£', '€', '¥', '₹']);
