@@ -37,9 +37,11 @@ impl Inquiry<'_> {
                 bounded.extend(slots);
             }
         }
+        let is_story = problem.genre == Genre::Story;
+        let asks_range = is_story && question.words.iter().any(|word| word.text == "range");
         if !amounts.is_empty()
-            && question.picks_by_size()
-            && !(is_given && problem.genre == Genre::Story)
+            && (question.picks_by_size() || asks_range)
+            && !(is_given && is_story)
         {
             derivation.conditions.push(problem.order(&peers(problem, question, &amounts)));
             if derivation.operation == Operation::Copy {
@@ -179,11 +181,16 @@ fn peers(problem: &Problem, question: &Question, operands: &[Slot]) -> Vec<Slot>
     };
     // A list names its noun once: "Avon (57 hotels), Bray (40) and Cobh (12)".
     let is_listed = |slot: Slot, operand: Slot| {
-        problem.genre == Genre::Prose
-            && problem.mention(slot).kind == problem.mention(operand).kind
-            && problem.nouns(slot).is_empty()
-            && problem.mention(slot).value.whole_digits()
-                == problem.mention(operand).value.whole_digits()
+        let [own, other] = [slot, operand].map(|at| problem.mention(at));
+        let is_bare = |at: Slot| problem.nouns(at).is_empty();
+        own.kind == other.kind
+            && match problem.genre {
+                Genre::Story => is_bare(slot) || is_bare(operand),
+                Genre::Prose => {
+                    is_bare(slot) && own.value.whole_digits() == other.value.whole_digits()
+                }
+                _ => false,
+            }
     };
     let is_peer = |slot: &Slot| {
         operands.iter().any(|operand| {
@@ -200,7 +207,9 @@ fn peers(problem: &Problem, question: &Question, operands: &[Slot]) -> Vec<Slot>
     };
     let is_meant =
         |slot: &Slot| operands.contains(slot) || !is_beside_the_plays(problem, question, *slot);
-    problem.passage_slots().filter(is_peer).filter(is_meant).collect()
+    let slots =
+        if problem.genre == Genre::Story { problem.slots() } else { problem.passage_slots() };
+    slots.filter(is_peer).filter(is_meant).collect()
 }
 
 /// Whether the things compared are themselves sums, differences or averages: "who kicked more

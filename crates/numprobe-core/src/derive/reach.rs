@@ -21,7 +21,7 @@ pub(crate) fn of_text(text: &str) -> Option<Refusal> {
     } else if language::is_foreign(text) {
         Some(Refusal::UnsupportedLanguage)
     } else {
-        algebra::occurs_in(text).then_some(Refusal::UnsupportedNotation)
+        (algebra::occurs_in(text) || text.contains(" s.f.")).then_some(Refusal::UnsupportedNotation)
     }
 }
 

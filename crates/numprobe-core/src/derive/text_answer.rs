@@ -42,7 +42,10 @@ impl Inquiry<'_> {
             let gold = if is_whole { number.value.clone() } else { gold };
             return self.explain(target, gold, Some(text), derivation).map(|()| true);
         }
-        if self.question.has(Cue::DigitCount) || is_verdict(problem, &self.question, answer) {
+        if self.question.has(Cue::DigitCount)
+            || is_verdict(problem, &self.question, answer)
+            || is_ratio(problem, &self.question, &spans)
+        {
             return Err(Refusal::NoDerivation);
         }
         // What answers "when" is a date, whatever the tagger took it for.
@@ -171,6 +174,15 @@ fn is_verdict(problem: &Problem, question: &Question, answer: &Answer) -> bool {
     let amounts = problem.slots().filter(|slot| problem.mention(*slot).kind.is_movable()).count();
     let is_plain = question.compares() && amounts == 2;
     !is_plain && (is_label || (problem.genre == Genre::Story && (is_made_up() || is_closed)))
+}
+
+/// "11 to 14" and "7/25" only seem to quote two numbers: other ones would be reduced or divided.
+fn is_ratio(problem: &Problem, question: &Question, spans: &[String]) -> bool {
+    let asks_odds =
+        question.words.iter().any(|word| word.is_one_of(&["probability", "chance", "odds"]));
+    problem.genre == Genre::Story
+        && (question.has(Cue::Ratio) || asks_odds)
+        && spans.iter().any(|span| spans::numbers_in(span).len() > 1)
 }
 
 /// Whether a span is just a number, perhaps with its unit: "$5", "45-yard", "8 red apples".

@@ -63,6 +63,7 @@ pub(super) fn relations(problem: &Problem, derivation: &Derivation) -> Relations
     for value in derivation.values.iter().filter(|value| !matches!(value.target, Target::Label(_)))
     {
         conditions.extend(answer_limits(problem, value.ruling.program(), &value.gold));
+        conditions.extend(round_figure(problem, value.ruling.program()));
         conditions.extend(whole_bundles(problem, value.ruling.program()));
     }
     Relations { all, conditions, ..Relations::default() }
@@ -185,7 +186,7 @@ fn hours_of_a_day(problem: &Problem, slots: &[Slot]) -> Option<Condition> {
 /// The answer stays within what its unit allows, the only count of its things, and the money at hand.
 fn answer_limits(problem: &Problem, answer: &Program, gold: &Number) -> Vec<Condition> {
     let question = Question::new(problem.question, false);
-    let by_unit = question.ceiling().filter(|most| gold <= most).map(Program::constant);
+    let by_unit = question.ceiling(gold).map(Program::constant);
     let is_asked = |slot: &Slot| {
         let is_rate = problem.around(*slot).any(|word| word.is_one_of(&["per", "every"]));
         let noun = problem.nouns(*slot).first().zip(question.nouns.first());
@@ -215,6 +216,17 @@ fn answer_limits(problem: &Problem, answer: &Program, gold: &Number) -> Vec<Cond
         .chain(by_purse)
         .map(|most| Condition::AtMost(answer.clone(), most))
         .collect()
+}
+
+/// An answer that is asked to the nearest ten, and is a multiple of ten by chance, stays one.
+fn round_figure(problem: &Problem, answer: &Program) -> Option<Condition> {
+    let is_step = |slot: &Slot| {
+        problem.sizes[*slot] >= 10.0
+            && problem.before(*slot).next().is_some_and(|word| word.text == "nearest")
+    };
+    let step = Program::operand(problem.slots().find(is_step)?, 0);
+    let count = answer.clone().step(Operator::Divide, step);
+    problem.run(&count)?.is_whole().then_some(Condition::Whole(count))
 }
 
 /// A price that is averaged over a bundle holds only for whole bundles: x / (a / b) needs x / a whole.

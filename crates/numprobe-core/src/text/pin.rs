@@ -26,6 +26,7 @@ pub(crate) enum Reason {
     Score,
     Listed,
     Fact,
+    Precision,
     InQuestion,
     InAnswer,
     Unused,
@@ -51,6 +52,7 @@ impl fmt::Display for Reason {
             Self::Score => "it is a score, or adds up to one",
             Self::Listed => "it may count things that the text names",
             Self::Fact => "it may be a fact of the world",
+            Self::Precision => "it says how to round",
             Self::InQuestion => "the question holds it, or compares with it, and cannot follow it",
             Self::InAnswer => "the answer repeats it and cannot follow it",
             Self::Unused => "the solution never names it, but may use it unseen",
@@ -81,6 +83,8 @@ pub(super) fn reason(text: &Text, index: usize) -> Option<Reason> {
     let is_count = mention.kind == Kind::Cardinal;
     if is_base_of_rate(text, index) {
         Some(Reason::BaseOfRate)
+    } else if is_precision(text, index) {
+        Some(Reason::Precision)
     } else if is_shortened_range(text, index) {
         Some(Reason::Unwritable)
     } else if text.is_yard_line(index) {
@@ -116,6 +120,17 @@ fn bounds_band(text: &Text, index: usize) -> bool {
 /// "17 per 100,000 people".
 fn is_base_of_rate(text: &Text, index: usize) -> bool {
     text.before(index, Gap::Comma).next().is_some_and(|word| word.text == "per")
+}
+
+/// "To 2 decimal places", "(2 d.p.)", "to the nearest ten".
+fn is_precision(text: &Text, index: usize) -> bool {
+    let after = text.source[text.mentions[index].span.end..].trim_start_matches([' ', '-']);
+    after.starts_with("d.p")
+        || text
+            .after(index, Gap::Comma)
+            .next()
+            .is_some_and(|word| word.is_one_of(&["decimal", "decimals", "dp"]))
+        || text.before(index, Gap::Comma).next().is_some_and(|word| word.text == "nearest")
 }
 
 /// "750-800,000", whose first end leaves its thousands to the second.
@@ -220,7 +235,14 @@ fn is_listed(text: &Text, index: usize) -> bool {
     let rest: Vec<&Word> = text.after(index, Gap::Sentence).collect();
     let is_one_of_each =
         rest.windows(3).any(|words| words[0].text == "one" && words[2].text == "each");
+    let is_one_and_the_other = count == 2
+        && text.genre == Genre::Story
+        && text
+            .words
+            .last_chunk()
+            .is_some_and(|[the, other]| the.text == "the" && other.text == "other");
     is_article
+        || is_one_and_the_other
         || is_one_of_each
         || is_category
         || is_part

@@ -76,25 +76,25 @@ impl<'a> Question<'a> {
         self.cues.has(cue)
     }
 
-    /// The most that the answer can be, where its unit has a limit.
-    pub(crate) fn ceiling(&self) -> Option<Number> {
+    /// The most that an answer like `gold` can be, where its unit has a limit.
+    pub(crate) fn ceiling(&self, gold: &Number) -> Option<Number> {
         let says = |texts: &[&str]| self.words.iter().any(|word| word.is_one_of(texts));
-        let most = match self.nouns.first().map(|noun| noun.text.as_str()) {
-            Some("hours") if self.has(Cue::Daily) => 24,
-            Some("hours") if says(&["week", "weekly"]) => 168,
-            Some("days") if says(&["week", "weekly"]) => 7,
-            _ if says(&["age"])
-                || self
-                    .words
-                    .windows(2)
-                    .any(|pair| pair[0].text == "how" && pair[1].text == "old") =>
-            {
-                120
-            }
-            _ if self.asked == Asked::Percent && !self.asks_difference() => 100,
-            _ => return None,
+        let asks = |firsts: &[&str], seconds: &[&str]| {
+            self.words
+                .windows(2)
+                .any(|pair| pair[0].is_one_of(firsts) && pair[1].is_one_of(seconds))
         };
-        Some(most.into())
+        let limits: &[i64] = match self.nouns.first().map(|noun| noun.text.as_str()) {
+            Some("hours") if self.has(Cue::Daily) => &[24],
+            Some("hours") if says(&["week", "weekly"]) => &[168],
+            Some("days") if says(&["week", "weekly"]) => &[7],
+            _ if says(&["age"]) || asks(&["how"], &["old"]) => &[120],
+            _ if asks(&["what", "which"], &["hour", "time"]) => &[12, 24],
+            _ if asks(&["what", "which"], &["day", "date"]) => &[28, 30, 31],
+            _ if self.asked == Asked::Percent && !self.asks_difference() => &[100],
+            _ => &[],
+        };
+        limits.iter().map(|most| Number::from(*most)).find(|most| gold <= most)
     }
 
     /// The scale that the answer is asked in: 3 for "how many thousand".

@@ -161,10 +161,120 @@ fn a_rounded_answer_with_a_unit_may_have_other_places() {
 fn what_is_left_over_from_groups_stays_less_than_a_group() {
     for (question, gold) in [
         ("Tom packs 48 eggs into cartons of 31. How many eggs are left over?", "17"),
+        ("A rope of 29 m is cut into pieces 13 m long. How many metres are left?", "3"),
         ("Ann shares 23 sweets equally among 14 children. How many sweets remain?", "9"),
         ("Mia has $45. A book costs $28. She buys as many as she can. How much is left?", "17"),
     ] {
         check_all(&item("", question, gold), |n, answer| answer == n[0] % n[1]);
+    }
+}
+
+#[test]
+fn an_answer_may_be_rounded_as_people_would() {
+    for (question, gold, derivation, right, wrong) in [
+        ("If 6 pens cost $9, what does a pen cost?", "$1.50", "9 / 6", "$1.19", "$1.2"),
+        ("If 6 pens cost $9, what does a pen cost to 1 decimal place?", "1.5", "9 / 6", "1.2", "1"),
+        (
+            "A car goes 341 miles on 31.1 gallons. What is its mileage, to one decimal place?",
+            "11.0",
+            "341 / 31.1",
+            "8.5",
+            "9",
+        ),
+        (
+            "A room is 4.6 m by 3.9 m. What is its area?",
+            "17.9 m²",
+            "4.6 * 3.9",
+            "202.9 m²",
+            "202 m²",
+        ),
+        (
+            "A car goes 188 km on 13 litres. How far on each?",
+            "about 14.5 km",
+            "188 / 13",
+            "about 8.6 km",
+            "about 8.7 km",
+        ),
+    ] {
+        let variant = derived(&worked("", question, gold, derivation), "add:10").unwrap();
+        let is_right = |reply: &str| {
+            judge(&[reply.to_owned()], Form::Original, &variant.answers, variant.rounding.as_ref())
+                .exact
+        };
+        assert!(is_right(right) && !is_right(wrong), "{variant:?}");
+    }
+}
+
+#[test]
+fn what_says_how_to_round_stays() {
+    for words in ["(2 d.p.)", "to 2 decimal places", "to 2 dp"] {
+        let question = format!("A car goes 313 miles on 11 gallons. Find its mileage {words}.");
+        let variant = derived(&worked("", &question, "28.45", "313 / 11"), "add:10").unwrap();
+        assert!(variant.question.contains(words), "{variant:?}");
+    }
+    let fans = "A stand has 25 rows of 46 seats. How many seats has it, to the nearest ten?";
+    let fans = worked("", fans, "1150", "25 * 46");
+    check_all(&fans, |n, answer| n[2] == 10.0 && answer % 10.0 == 0.0);
+    let figures = "A car goes 313 miles on 11 gallons. Find its mileage to 3 significant figures.";
+    let figures = worked("", figures, "28.5", "313 / 11");
+    assert_eq!(answer(&figures, "add:10"), Err(Refusal::UnsupportedNotation));
+}
+
+#[test]
+fn a_story_s_largest_number_stays_the_largest() {
+    let most = |n: &[f64]| n.iter().copied().fold(f64::MIN, f64::max);
+    let least = |n: &[f64]| n.iter().copied().fold(f64::MAX, f64::min);
+    for question in [
+        "What is the largest of 34, 58, 41, 27 and 49?",
+        "Ann scored 34, 58, 41, 27 and 49 marks. What is her highest score?",
+    ] {
+        check_all(&item("", question, "58"), |n, answer| answer == most(n));
+    }
+    let range = item("", "What is the range of the scores 34, 58, 41, 27 and 49?", "31");
+    check_all(&range, |n, answer| answer == most(n) - least(n));
+}
+
+#[test]
+fn a_plain_program_that_fits_a_textbook_problem_by_chance_gives_no_wrong_gold() {
+    type Truth = fn(&[f64], f64) -> bool;
+    let cases: [(&str, &str, Truth); 7] = [
+        (
+            "There are 74 pupils and 6 teachers going out. A minibus holds 11 people. How many minibuses are needed?",
+            "8",
+            |n, answer| answer == ((n[0] + n[1]) / n[2]).ceil(),
+        ),
+        (
+            "Pens cost $6 each. Kim has $40 and buys as many as she can. How much money does she have left?",
+            "4",
+            |n, answer| answer == n[1] % n[0],
+        ),
+        ("It is 9 o'clock. What hour will the clock show 3 hours later?", "12", |_, answer| {
+            answer <= 12.0
+        }),
+        (
+            "Two angles of a triangle are 41 degrees and 90 degrees. What is the third angle?",
+            "49",
+            |n, answer| answer == 180.0 - n[1] - n[2],
+        ),
+        ("What is the greatest common factor of 30 and 45?", "15", |n, answer| {
+            n[0] % answer == 0.0
+        }),
+        (
+            "The average of two numbers is 36. One of them is 29. What is the other?",
+            "43",
+            |n, _| n[0] == 2.0,
+        ),
+        (
+            "A team has 11 wins and 14 losses. What is the ratio of wins to losses?",
+            "11 to 14",
+            |n, _| n[0] == 11.0,
+        ),
+    ];
+    for (question, gold, holds) in cases {
+        for variant in variants(&item("", question, gold)) {
+            let answer = spans(&variant.answers)[0].parse().unwrap_or(f64::NAN);
+            assert!(holds(&sizes(&variant), answer), "{variant:?}");
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use self::parts::Parts;
 use super::{Candidate, Proposal, Source, coincidence, is_rounded_to, slip};
 use crate::derive::weights::{Score, Weights, count_name, softmax};
 use crate::number::Number;
-use crate::program::{Condition, Operation, Operator, Program, Slot, Tree};
+use crate::program::{Condition, Operation, Operator, Program, Round, Slot, Tree};
 use crate::tag::Kind;
 use crate::text::{Cue, Gap, Genre, Problem, Question, Reason};
 
@@ -115,6 +115,7 @@ pub(in crate::derive) fn propose<'w>(
         candidates.push(candidate);
         options.push(beam.parts_of(root));
     }
+    favour_rounding_up(question, slots, &mut candidates);
     options.extend(misses.iter().take(MOST_MISSES).map(|root| beam.parts_of(root)));
 
     let mut doubt = weights.score();
@@ -174,14 +175,33 @@ fn weigh(
     idle
 }
 
-/// What is left of 20 eggs in cartons of 12 is 20 − 12 only while they fill one carton.
+/// The buses that are needed are rounded up. That is too rare for the fit to learn, so another
+/// program that gives the answer by chance would win. The two must agree.
+fn favour_rounding_up(question: &Question, slots: &[Slot], candidates: &mut [Candidate]) {
+    let asks = ["need", "needs", "needed", "required", "until"];
+    if question.asks_difference() || !question.words.iter().any(|word| word.is_one_of(&asks)) {
+        return;
+    }
+    let best = candidates.iter().map(|one| one.score.total).fold(f64::MIN, f64::max);
+    let rounds_up = |one: &&mut Candidate| {
+        matches!(one.program, Tree::Round(Round::Up, _))
+            && one.program.leaves().count() == slots.len()
+            && slots.iter().all(|slot| one.program.slots().any(|used| used == *slot))
+    };
+    if let Some(Candidate { score, .. }) = candidates.iter_mut().find(rounds_up) {
+        score.total = score.total.max(best - 1.0);
+    }
+}
+
+/// What is left of 20 eggs in cartons of 12 is 20 − 12 only while they fill as many cartons.
 fn left_from_groups(
     problem: &Problem,
     question: &Question,
     program: &Program,
 ) -> Option<Condition> {
-    let Tree::Step(Operator::Subtract, _, group) = program else { return None };
-    let [slot] = group.slots().collect::<Vec<_>>()[..] else { return None };
+    let Tree::Step(Operator::Subtract, _, taken) = program else { return None };
+    let slot = taken.slots().next().filter(|first| taken.slots().all(|slot| slot == *first))?;
+    let group = Program::operand(slot, 0);
     let before: Vec<_> = problem.before(slot).take(2).map(|word| word.text.as_str()).collect();
     let fills = problem
         .words()
@@ -189,9 +209,9 @@ fn left_from_groups(
         .any(|(word, next)| word.text == "as" && next.text == "many");
     let has_groups = fills
         || problem.around(slot).any(|word| word.is(Cue::Rate))
-        || matches!(before[..], ["of", groups] if groups.ends_with('s'));
-    (has_groups && question.has(Cue::Remainder) && problem.run(program) < problem.run(group))
-        .then(|| Condition::Order(vec![program.clone(), (**group).clone()]))
+        || matches!(before[..], ["of", groups] | [groups, "into"] if groups.ends_with('s'));
+    (has_groups && question.has(Cue::Remainder) && problem.run(program) < problem.run(&group))
+        .then(|| Condition::Order(vec![program.clone(), group]))
 }
 
 /// Whether one step is plainly not what the question asks for, so that the gold is a slip.
