@@ -1,5 +1,7 @@
 //! The numbers that a question compares, and what must hold for its choice to stand.
 
+use std::ops::Range;
+
 use super::{Derivation, Inquiry};
 use crate::derive::propose::search::Fit;
 use crate::derive::roles::Threshold;
@@ -121,6 +123,14 @@ impl Inquiry<'_> {
     }
 }
 
+/// The passage's numbers, with the question's where that tells the story or holds the table.
+pub(super) fn stated_slots(problem: &Problem) -> Range<Slot> {
+    match problem.genre == Genre::Story || problem.passage.words.is_empty() {
+        true => problem.slots(),
+        false => problem.passage_slots(),
+    }
+}
+
 /// The mentions among which a question chooses: "who threw the longest pass", "which city is larger".
 fn candidates(problem: &Problem, question: &Question, fit: &Fit) -> Vec<Slot> {
     let of_kind = |kind: Kind| {
@@ -146,7 +156,7 @@ fn candidates(problem: &Problem, question: &Question, fit: &Fit) -> Vec<Slot> {
     if problem.genre == Genre::Story {
         return problem.slots().filter(|slot| problem.mention(*slot).kind.is_movable()).collect();
     }
-    let amounts = || problem.passage_slots().filter(is_amount);
+    let amounts = || stated_slots(problem).filter(is_amount);
     let Some(best) = amounts().max_by(|a, b| closeness(*a).total_cmp(&closeness(*b))) else {
         return Vec::new();
     };
@@ -173,7 +183,7 @@ fn is_beside_the_plays(problem: &Problem, question: &Question, slot: Slot) -> bo
 }
 
 /// The like of each operand, which "the longest" or "the smallest" chose it from.
-fn peers(problem: &Problem, question: &Question, operands: &[Slot]) -> Vec<Slot> {
+pub(super) fn peers(problem: &Problem, question: &Question, operands: &[Slot]) -> Vec<Slot> {
     let is_distance = |slot: Slot| {
         question.asked == Asked::Measure
             && problem.genre == Genre::Game
@@ -207,9 +217,7 @@ fn peers(problem: &Problem, question: &Question, operands: &[Slot]) -> Vec<Slot>
     };
     let is_meant =
         |slot: &Slot| operands.contains(slot) || !is_beside_the_plays(problem, question, *slot);
-    let slots =
-        if problem.genre == Genre::Story { problem.slots() } else { problem.passage_slots() };
-    slots.filter(is_peer).filter(is_meant).collect()
+    stated_slots(problem).filter(is_peer).filter(is_meant).collect()
 }
 
 /// Whether the things compared are themselves sums, differences or averages: "who kicked more
@@ -241,23 +249,17 @@ fn compares_results(problem: &Problem, question: &Question) -> bool {
 fn few_amounts_compute(problem: &Problem) -> bool {
     const FEW: usize = 6;
     let amounts: Vec<Slot> =
-        problem.passage_slots().filter(|slot| problem.mention(*slot).kind.is_movable()).collect();
+        stated_slots(problem).filter(|slot| problem.mention(*slot).kind.is_movable()).collect();
     let is_measure = |slot: Slot| problem.mention(slot).kind == Kind::Quantity;
     let joins = |slot: Slot| {
-        problem
-            .passage
-            .before(slot, Gap::Sentence)
-            .next()
-            .is_some_and(|word| word.is_one_of(&["and", "plus", "then"]))
+        let (text, index) = problem.locate(slot);
+        let mut before = text.before(index, Gap::Sentence);
+        let is_joined = before.next().is_some_and(|word| word.is_one_of(&["and", "plus", "then"]));
+        let earlier = before.filter_map(|word| word.mention).map(|at| at + slot - index);
+        is_joined && earlier.filter(|slot| amounts.contains(slot)).count() == 1
     };
     let computes = |pair: &[Slot]| match problem.share_unit(pair[0], pair[1]) {
-        true => {
-            let earlier =
-                problem.passage.before(pair[1], Gap::Sentence).filter_map(|word| word.mention);
-            joins(pair[1])
-                && amounts.len() > 2
-                && earlier.filter(|slot| amounts.contains(slot)).count() == 1
-        }
+        true => joins(pair[1]) && amounts.len() > 2,
         false => is_measure(pair[0]) && is_measure(pair[1]),
     };
     let has_rates = problem.says(Cue::Rate) && amounts.len() > 2;

@@ -4,6 +4,7 @@
 //! The sources in `propose` offer programs that give the gold, and `judge` weighs them.
 
 mod agreement;
+mod choice;
 mod comparison;
 pub mod fit;
 mod judge;
@@ -37,7 +38,7 @@ use crate::number::Number;
 use crate::program::{Condition, Operation, Slot};
 use crate::refusal::Refusal;
 use crate::tag::{Kind, Mention};
-use crate::text::{Cue, Genre, Pin, Problem, Question, Reason};
+use crate::text::{Cue, Genre, Pin, Problem, Question, Reason, Word};
 
 /// The search tries every pair, so this bounds its steps.
 const MOST_MENTIONS: usize = 1000;
@@ -164,6 +165,9 @@ impl<'a> Inquiry<'a> {
             return Err(Refusal::NoDerivation);
         }
         self.add_comparisons(number_answer(answer).is_some() || is_given, is_given, derivation);
+        if !is_given {
+            self.guard_choice(answer, derivation);
+        }
         // "Two studies" may go on to tell both, so such a count moves only where the answer needs it.
         let needed: Vec<Slot> = derivation
             .operands()
@@ -235,11 +239,27 @@ impl<'a> Inquiry<'a> {
         story::numbers(self.problem).filter(|_| !picks && !counts)
     }
 
+    /// Whether the question names something that the search has no program for.
+    fn is_beyond_search(&self) -> bool {
+        let words = &self.problem.question.words;
+        let is_phrase = |pair: &[Word]| {
+            matches!(
+                [&*pair[0].text, &*pair[1].text],
+                ["nearest", "to"]
+                    | ["farthest" | "furthest", "from"]
+                    | ["next", "number" | "term"]
+                    | ["comes" | "is", "next"]
+            )
+        };
+        self.question.has(Cue::DigitCount)
+            || (self.problem.genre == Genre::Story
+                && (words.iter().any(|word| word.is(Cue::Unsupported))
+                    || words.windows(2).any(is_phrase)))
+    }
+
     fn search(&self, gold: &Number, effort: Effort) -> Result<Proposal<'a>, Refusal> {
         let (problem, question) = (self.problem, &self.question);
-        let names_more = problem.genre == Genre::Story
-            && problem.question.words.iter().any(|word| word.is(Cue::Unsupported));
-        if question.has(Cue::DigitCount) || names_more {
+        if self.is_beyond_search() {
             return Err(Refusal::NoDerivation);
         }
         let in_passage = || {

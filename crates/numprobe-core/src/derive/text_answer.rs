@@ -42,7 +42,7 @@ impl Inquiry<'_> {
             let gold = if is_whole { number.value.clone() } else { gold };
             return self.explain(target, gold, Some(text), derivation).map(|()| true);
         }
-        if self.question.has(Cue::DigitCount)
+        if self.is_beyond_search()
             || is_verdict(problem, &self.question, answer)
             || is_ratio(problem, &self.question, &spans)
         {

@@ -15,7 +15,7 @@ macro_rules! cues {
 }
 
 cues! {
-    Filler, Wh, Largest, Smallest, Comparative, Change, Remainder, Total, Average, Rate, Ratio,
+    Filler, Wh, Largest, Smallest, NoSuperlative, Comparative, Change, Remainder, Total, Average, Rate, Ratio,
     Percent, Hypothetical, Rounded, Length, DigitCount, TimeUnit, MoneyUnit, MeasureUnit, Points,
     Threshold, Pivot, Definite, Result, FieldGoal, Kick, Touchdown, Pass, Run, Return, Missed,
     Drive, Period, Overtime, Statistic, Football,

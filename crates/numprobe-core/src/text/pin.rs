@@ -32,6 +32,7 @@ pub(crate) enum Reason {
     Unused,
     Small,
     Rival,
+    Choice,
     Tied,
 }
 
@@ -60,6 +61,7 @@ impl fmt::Display for Reason {
                 "so small a number may be bound up with the words, and moves only if it must"
             }
             Self::Tied => "the text ties it to numbers that stay",
+            Self::Choice => "the answer may be chosen by something that is worked out from it",
             Self::Rival => "the likely programs would disagree if it moved",
         })
     }
@@ -87,7 +89,7 @@ pub(super) fn reason(text: &Text, index: usize) -> Option<Reason> {
         Some(Reason::Precision)
     } else if is_shortened_range(text, index) {
         Some(Reason::Unwritable)
-    } else if text.is_yard_line(index) {
+    } else if text.is_yard_line(index) || is_zero_of_scale(text, index) {
         Some(Reason::Fact)
     } else if is_count && may_be_year(text, index) {
         Some(Reason::Date)
@@ -120,6 +122,15 @@ fn bounds_band(text: &Text, index: usize) -> bool {
 /// "17 per 100,000 people".
 fn is_base_of_rate(text: &Text, index: usize) -> bool {
     text.before(index, Gap::Comma).next().is_some_and(|word| word.text == "per")
+}
+
+/// "17 degrees below zero".
+fn is_zero_of_scale(text: &Text, index: usize) -> bool {
+    text.mentions[index].value.is_zero()
+        && text
+            .before(index, Gap::Comma)
+            .next()
+            .is_some_and(|word| word.is_one_of(&["below", "above"]))
 }
 
 /// "To 2 decimal places", "(2 d.p.)", "to the nearest ten".

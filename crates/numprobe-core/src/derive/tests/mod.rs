@@ -1,5 +1,6 @@
 //! A derivation shows in the answers that it gives on other numbers, so these tests perturb.
 
+mod choices;
 mod judge;
 mod search;
 mod solutions;

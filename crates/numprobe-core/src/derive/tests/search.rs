@@ -221,23 +221,9 @@ fn what_says_how_to_round_stays() {
 }
 
 #[test]
-fn a_story_s_largest_number_stays_the_largest() {
-    let most = |n: &[f64]| n.iter().copied().fold(f64::MIN, f64::max);
-    let least = |n: &[f64]| n.iter().copied().fold(f64::MAX, f64::min);
-    for question in [
-        "What is the largest of 34, 58, 41, 27 and 49?",
-        "Ann scored 34, 58, 41, 27 and 49 marks. What is her highest score?",
-    ] {
-        check_all(&item("", question, "58"), |n, answer| answer == most(n));
-    }
-    let range = item("", "What is the range of the scores 34, 58, 41, 27 and 49?", "31");
-    check_all(&range, |n, answer| answer == most(n) - least(n));
-}
-
-#[test]
 fn a_plain_program_that_fits_a_textbook_problem_by_chance_gives_no_wrong_gold() {
     type Truth = fn(&[f64], f64) -> bool;
-    let cases: [(&str, &str, Truth); 7] = [
+    let cases: [(&str, &str, Truth); 9] = [
         (
             "There are 74 pupils and 6 teachers going out. A minibus holds 11 people. How many minibuses are needed?",
             "8",
@@ -256,6 +242,14 @@ fn a_plain_program_that_fits_a_textbook_problem_by_chance_gives_no_wrong_gold() 
             "49",
             |n, answer| answer == 180.0 - n[1] - n[2],
         ),
+        (
+            "It is 17 degrees below zero, and warms by 29 degrees. How warm is it now?",
+            "12",
+            |n, _| n[1] == 0.0,
+        ),
+        ("What is 95 rounded to the nearest 100?", "100", |n, answer| {
+            (answer - n[0]).abs() <= 50.0
+        }),
         ("What is the greatest common factor of 30 and 45?", "15", |n, answer| {
             n[0] % answer == 0.0
         }),

@@ -47,6 +47,7 @@ pub(in crate::derive) fn numbers(problem: &Problem) -> Option<Vec<Slot>> {
         let refers_back =
             || problem.before(*slot).next().is_some_and(|word| word.is(Cue::Definite));
         problem.mention(*slot).kind != Kind::Ordinal
+            && problem.place(*slot).pin != Some(Reason::Precision)
             && (problem.class[*slot] == *slot || !refers_back())
     };
     let slots: Vec<Slot> = problem.slots().filter(is_new).collect();
