@@ -302,6 +302,12 @@ operator!(Add, add);
 operator!(Sub, sub);
 operator!(Mul, mul);
 
+/// The decimals of the figure in `text`, trailing zeros included.
+pub(crate) fn written_places(text: &str) -> u32 {
+    let decimals = text.split_once('.').map_or("", |(_, decimals)| decimals);
+    decimals.bytes().take_while(u8::is_ascii_digit).count() as u32
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

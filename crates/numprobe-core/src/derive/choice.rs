@@ -14,6 +14,9 @@ impl Inquiry<'_> {
     /// For an answer that was found by search.
     pub(super) fn guard_choice(&self, answer: &Answer, derivation: &mut Derivation) {
         let (problem, question) = (self.problem, &self.question);
+        if !matches!(problem.genre, Genre::Story | Genre::Table) {
+            return;
+        }
         let operands: Vec<Slot> =
             derivation.values.iter().flat_map(|value| value.ruling.operands.clone()).collect();
         let is_label = derivation.values.is_empty();

@@ -3,7 +3,7 @@
 use super::{Case, Effect, Variant, edits};
 use crate::data::{Answer, AnswerType, Rounding};
 use crate::derive::{self, Computed, Derivation, Target};
-use crate::number::Number;
+use crate::number::{Number, written_places};
 use crate::program::{Round, Tree};
 use crate::tag::Mention;
 
@@ -33,7 +33,7 @@ pub(super) fn carry_over(
     let mut new_main = main.clone();
     for computed in &derivation.values {
         let precision = Precision {
-            written: written_places(main, &computed.target),
+            written: places_of(main, &computed.target),
             is_asked: derivation.asks_rounding,
         };
         let (value, text) = new_value(computed, precision, magnitudes, variant)?;
@@ -84,14 +84,13 @@ pub(super) fn carry_over(
     Some(())
 }
 
-fn written_places(main: &Answer, target: &Target) -> u32 {
+fn places_of(main: &Answer, target: &Target) -> u32 {
     let spans = main.spans();
     let figure = match target {
         Target::Within(at, number) => &spans[*at][number.span.clone()],
         _ => spans.first().map_or("", String::as_str),
     };
-    let decimals = figure.split_once('.').map_or("", |(_, decimals)| decimals);
-    decimals.bytes().take_while(u8::is_ascii_digit).count() as u32
+    written_places(figure)
 }
 
 /// A new value as it is written, and its text unless the old one still serves. Notes any

@@ -1,6 +1,6 @@
 use super::token::Token;
 use crate::data::Rounding;
-use crate::number::Number;
+use crate::number::{Number, written_places};
 use crate::score::extract::values;
 
 /// Whether `value` is the true answer rounded to `rule.decimals` places or more.
@@ -15,9 +15,7 @@ pub(super) fn accepts(rule: &Rounding, value: &Number, gold: &Number, gold_text:
         (Some(truth), None) => value == truth,
         (Some(truth), Some(places)) => is_rounding_apart(value, truth, places),
         (None, _) => {
-            let decimals = gold_text.split_once('.').map_or("", |(_, decimals)| decimals);
-            let written = decimals.bytes().take_while(u8::is_ascii_digit).count() as u32;
-            let known = written.max(rule.decimals);
+            let known = written_places(gold_text).max(rule.decimals);
             match places {
                 Some(places) if places < known => is_rounding_apart(value, gold, places),
                 _ => value.rounded(known) == *gold,
