@@ -131,7 +131,8 @@ fn have_own_subjects(problem: &Problem, amounts: &[Slot]) -> bool {
     distinct(0) == 1 && distinct(1) == amounts.len()
 }
 
-/// "The most profitable", of a table that has only income and costs.
+/// "The most profitable", of a table that has only income and costs; "more unsold seats", of one
+/// that has the seats and those sold.
 fn compares_what_is_not_stated(problem: &Problem, question: &Question) -> bool {
     let compares =
         |word: &Word| word.cues.has_any(&[Cue::Largest, Cue::Smallest, Cue::Comparative]);
@@ -144,8 +145,22 @@ fn compares_what_is_not_stated(problem: &Problem, question: &Question) -> bool {
         .take_while(|word| word.mention.is_none() && word.text != "than")
         .filter(is_telling)
         .collect();
+    // In "which cost the most" the measure comes first, and must head a column.
+    let is_adverb = |two: &[Word]| {
+        two[0].is_one_of(&["most", "least"]) && two[1].is(Cue::Filler) && two[1].text != "of"
+    };
+    let ends = question.words.last().is_some_and(|word| word.is_one_of(&["most", "least"]));
+    if ends || question.words.windows(2).any(is_adverb) {
+        let heads = |word: &Word| {
+            let mut cells = problem.slots().map(|slot| problem.place(slot));
+            cells
+                .any(|at| at.cell.is_some() && at.nearby.iter().any(|(stem, _)| *stem == word.stem))
+        };
+        return !question.words.iter().take_while(|word| !compares(word)).any(heads);
+    }
     let stated = || problem.words().take(problem.words().count() - question.words.len());
-    !measure.is_empty() && !measure.iter().any(|word| stated().any(|own| own.stem == word.stem))
+    let is_stated = |word: &&Word| stated().any(|own| own.stem == word.stem);
+    measure.first().is_some_and(|first| !is_stated(first))
 }
 
 /// That the amounts of each group keep their order.

@@ -251,15 +251,8 @@ fn few_amounts_compute(problem: &Problem) -> bool {
     let amounts: Vec<Slot> =
         stated_slots(problem).filter(|slot| problem.mention(*slot).kind.is_movable()).collect();
     let is_measure = |slot: Slot| problem.mention(slot).kind == Kind::Quantity;
-    let joins = |slot: Slot| {
-        let (text, index) = problem.locate(slot);
-        let mut before = text.before(index, Gap::Sentence);
-        let is_joined = before.next().is_some_and(|word| word.is_one_of(&["and", "plus", "then"]));
-        let earlier = before.filter_map(|word| word.mention).map(|at| at + slot - index);
-        is_joined && earlier.filter(|slot| amounts.contains(slot)).count() == 1
-    };
     let computes = |pair: &[Slot]| match problem.share_unit(pair[0], pair[1]) {
-        true => joins(pair[1]) && amounts.len() > 2,
+        true => is_added_to_one(problem, pair[1], &amounts) && amounts.len() > 2,
         false => is_measure(pair[0]) && is_measure(pair[1]),
     };
     let has_rates = problem.says(Cue::Rate) && amounts.len() > 2;
@@ -267,10 +260,26 @@ fn few_amounts_compute(problem: &Problem) -> bool {
         && (has_rates || amounts.windows(2).any(computes))
 }
 
+/// The second of a sentence's `amounts`, after *and*: "$30 in spring and $20 in autumn".
+fn is_added_to_one(problem: &Problem, slot: Slot, amounts: &[Slot]) -> bool {
+    let (text, index) = problem.locate(slot);
+    let mut before = text.before(index, Gap::Sentence);
+    let is_joined = before.next().is_some_and(|word| word.is_one_of(&["and", "plus", "then"]));
+    let earlier = before.filter_map(|word| word.mention).map(|at| at + slot - index);
+    is_joined && earlier.filter(|slot| amounts.contains(slot)).count() == 1
+}
+
 /// What must hold for a choice among `candidates` to stand.
 fn conditions(problem: &Problem, question: &Question, candidates: &[Slot]) -> Vec<Condition> {
-    let proportions =
-        compares_results(problem, question).then(|| Condition::Proportions(candidates.to_vec()));
+    let is_sum = |two: &[Slot]| {
+        problem.genre == Genre::Prose
+            && problem.is_free(two[1])
+            && problem.share_unit(two[0], two[1])
+            && is_added_to_one(problem, two[1], candidates)
+    };
+    let has_sum = candidates.len() > 2 && candidates.windows(2).any(is_sum);
+    let proportions = (has_sum || compares_results(problem, question))
+        .then(|| Condition::Proportions(candidates.to_vec()));
     // Amounts are compared with amounts, and percentages with percentages.
     let (shares, amounts): (Vec<Slot>, Vec<Slot>) =
         candidates.iter().partition(|slot| problem.mention(**slot).kind == Kind::Percent);

@@ -7,6 +7,7 @@ mod agreement;
 mod choice;
 mod comparison;
 pub mod fit;
+mod inferred;
 mod judge;
 mod propose;
 mod reach;
@@ -167,6 +168,9 @@ impl<'a> Inquiry<'a> {
         self.add_comparisons(number_answer(answer).is_some() || is_given, is_given, derivation);
         if !is_given {
             self.guard_choice(answer, derivation);
+            if self.may_be_inferred(answer, derivation) {
+                return Err(Refusal::NoDerivation);
+            }
         }
         // "Two studies" may go on to tell both, so such a count moves only where the answer needs it.
         let needed: Vec<Slot> = derivation

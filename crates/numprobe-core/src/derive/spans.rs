@@ -35,7 +35,7 @@ pub(crate) fn repeated(texts: [(&str, &[Mention]); 2], span: &str, number: &Ment
     });
     let is_bare = span.trim_matches([' ', '(', ')']).len() == number.span.len();
     // A span that stands in the text without a mention is a name: "the 21st Regiment".
-    if !quoted.is_empty() || (!is_bare && texts.iter().any(|(text, _)| text.contains(span))) {
+    if !quoted.is_empty() || (!is_bare && texts.iter().any(|(text, _)| stands_in(text, span))) {
         return quoted;
     }
     let alike = those(&|_, mention| mention.kind == number.kind);
@@ -44,6 +44,15 @@ pub(crate) fn repeated(texts: [(&str, &[Mention]); 2], span: &str, number: &Ment
     } else {
         alike
     }
+}
+
+/// Whether `text` has `span` with no digit just before or after it: *25%* does not hold *5%*.
+pub(super) fn stands_in(text: &str, span: &str) -> bool {
+    text.match_indices(span).any(|(start, _)| {
+        let (before, after) = (&text[..start], &text[start + span.len()..]);
+        !before.strip_suffix('.').unwrap_or(before).ends_with(char::is_numeric)
+            && !after.starts_with(char::is_numeric)
+    })
 }
 
 /// The slots that lie within `span` where it stands in the passage, among them any that the span

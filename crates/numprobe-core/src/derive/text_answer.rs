@@ -5,8 +5,8 @@ use super::{Derivation, Inquiry, Target, spans};
 use crate::data::Answer;
 use crate::program::{Operation, Program, Slot};
 use crate::refusal::Refusal;
-use crate::tag::Mention;
-use crate::text::{Asked, Cue, Cues, Genre, Problem, Question, Reason, Stem, Text};
+use crate::tag::{Kind, Mention, Period};
+use crate::text::{Asked, Cue, Cues, Genre, LISTABLE, Problem, Question, Reason, Stem, Text};
 
 impl Inquiry<'_> {
     /// Returns whether the item's `written` derivation gave the answer.
@@ -108,19 +108,33 @@ impl Inquiry<'_> {
         let texts =
             [problem.passage, problem.question].map(|text| (text.source, &text.mentions[..]));
         let sources = spans::repeated(texts, span, &number);
-        let is_computed = sources.is_empty() && !problem.passage.source.contains(span.as_str());
+        let is_computed = sources.is_empty() && !spans::stands_in(problem.passage.source, span);
+        let is_result = is_computed && may_follow_amounts(&number);
         let is_unwritable = number.figure_span.is_none() && !is_computed;
-        if is_date || is_unwritable || sources.iter().any(|slot| problem.may_be_told(*slot)) {
+        let is_told = sources.iter().any(|slot| problem.may_be_told(*slot));
+        if (is_date && !is_result) || is_unwritable || is_told {
             derivation.pins.extend(Reason::InAnswer.pins(sources));
             return Ok(());
         }
         let is_story = problem.genre == Genre::Story;
         let asks_much = question.words.iter().any(|word| word.is_one_of(&["much", "many"]));
-        let asks_amount = asks_much || question.picks_by_size() || is_computed || is_story;
-        let may_move = number.kind.is_movable() || is_story;
+        // "80 grams" does not quote "80 nests".
+        let has_other_unit = number.kind == Kind::Quantity
+            && sources.iter().all(|slot| problem.mention(*slot).kind != Kind::Quantity)
+            && problem.genre == Genre::Prose;
+        let asks_amount =
+            asks_much || question.picks_by_size() || is_computed || is_story || has_other_unit;
+        let may_move = number.kind.is_movable() || is_story || is_result;
         let (gold, target) = (number.value.clone(), Target::Within(at, number.clone()));
         if spans.len() == 1 && is_amount(span, &number) && asks_amount && may_move {
             self.explain(target, gold, None, derivation)?;
+            // No sum or difference of prices or weights is a time.
+            let program = derivation.values[0].ruling.program();
+            let is_measure =
+                |slot| matches!(problem.mention(slot).kind, Kind::Money | Kind::Quantity);
+            if number.period.is_some() && !program.scales() && program.slots().any(is_measure) {
+                return Err(Refusal::NoDerivation);
+            }
             // Only DROP has bare numbers as spans, and picks them from the text.
             let is_picked =
                 matches!(derivation.operation, Operation::Copy | Operation::Independent);
@@ -156,6 +170,16 @@ impl Inquiry<'_> {
     }
 }
 
+/// Whether a number of a kind that stays in a text may yet be worked out from ones that move.
+fn may_follow_amounts(number: &Mention) -> bool {
+    match number.kind {
+        Kind::Percent | Kind::Time => true,
+        Kind::Date => number.period == Some(Period::Duration),
+        Kind::Ordinal => number.value > LISTABLE.into(),
+        _ => false,
+    }
+}
+
 /// Whether a text answer is a judgement on the numbers rather than a piece of the text: "yes",
 /// "B", "even". Only a plain comparison of two numbers is known to outlast a perturbation.
 fn is_verdict(problem: &Problem, question: &Question, answer: &Answer) -> bool {
@@ -178,10 +202,8 @@ fn is_verdict(problem: &Problem, question: &Question, answer: &Answer) -> bool {
 
 /// "11 to 14" and "7/25" only seem to quote two numbers: other ones would be reduced or divided.
 fn is_ratio(problem: &Problem, question: &Question, spans: &[String]) -> bool {
-    let asks_odds =
-        question.words.iter().any(|word| word.is_one_of(&["probability", "chance", "odds"]));
     problem.genre == Genre::Story
-        && (question.has(Cue::Ratio) || asks_odds)
+        && question.cues.has_any(&[Cue::Ratio, Cue::Odds])
         && spans.iter().any(|span| spans::numbers_in(span).len() > 1)
 }
 

@@ -160,9 +160,7 @@ impl<'a> Problem<'a> {
     /// A small count in words, in a text long enough to tell the things counted one by one.
     pub(crate) fn may_be_told(&self, slot: Slot) -> bool {
         let (text, index) = self.locate(slot);
-        matches!(self.genre, Genre::Game | Genre::Prose)
-            && self.is_small_count(slot)
-            && text.is_in_words(index)
+        self.genre != Genre::Story && self.is_small_count(slot) && text.is_in_words(index)
     }
 
     /// Whether two slots count or measure the same thing, going by their nouns.

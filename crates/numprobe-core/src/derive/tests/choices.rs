@@ -66,7 +66,7 @@ fn a_choice_stands_whatever_word_asks_for_it() {
 #[test]
 fn a_choice_among_results_stands_or_nothing_moves() {
     let books = "Month | Income | Costs\nJune | 9200 | 6950\nJuly | 8100 | 6400\nMay | 8750 | 6900";
-    let cases: [(&str, &str, &str, Truth); 6] = [
+    let cases: [(&str, &str, &str, Truth); 8] = [
         (
             "Model | Price | Battery\nAero | 899 | 14\nBolt | 1149 | 18\nCore | 749 | 11",
             "Which model under $1000 has the best battery?",
@@ -91,6 +91,18 @@ fn a_choice_among_results_stands_or_nothing_moves() {
         (books, "Which month was the most profitable?", "June", |n, _| {
             n[0] - n[1] > (n[2] - n[3]).max(n[4] - n[5])
         }),
+        (
+            "Route | Flights | Delayed flights\nRome | 96 | 18\nOslo | 88 | 26",
+            "Which route had more punctual flights?",
+            "Rome",
+            |n, _| n[0] - n[1] > n[2] - n[3],
+        ),
+        (
+            "Item | Count | Price\nDesks | 12 | 180\nChairs | 48 | 55",
+            "Which line cost the most?",
+            "Chairs",
+            |n, _| n[0] * n[1] < n[2] * n[3],
+        ),
         (books, "What was the highest profit?", "2250", |n, answer| {
             answer == most(&[n[0] - n[1], n[2] - n[3], n[4] - n[5]])
         }),

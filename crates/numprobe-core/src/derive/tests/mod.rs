@@ -1,6 +1,7 @@
 //! A derivation shows in the answers that it gives on other numbers, so these tests perturb.
 
 mod choices;
+mod inferred;
 mod judge;
 mod search;
 mod solutions;

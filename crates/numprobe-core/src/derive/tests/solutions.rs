@@ -52,6 +52,11 @@ fn no_step_is_made_up_for_a_last_one_that_cannot_be_read() {
                     That makes 2 yd : 1/2 = 4 scarves.\n#### 4";
     let scarves = worked("", question, "4", solution);
     assert_eq!(answer(&scarves, "resample"), Err(Refusal::BadDerivation));
+    // Up to that step, the solution is sound.
+    let (question, _) = question.split_once("How many").unwrap();
+    let (solution, _) = solution.split_once("That makes").unwrap();
+    let left = worked("", &format!("{question}How many yards are left?"), "2", solution);
+    assert!(answer(&left, "resample").is_ok());
 }
 
 #[test]
@@ -61,4 +66,53 @@ fn rounding_and_remainders_are_computed_again() {
     };
     check_all(&trip("4", "ceil(137 / 42)"), |n, answer| answer == (n[0] / n[1]).ceil());
     check_all(&trip("11", "mod(137, 42)"), |n, answer| answer == n[0] % n[1]);
+}
+
+#[test]
+fn an_amount_stays_on_its_side_of_a_limit_that_the_steps_pass_over() {
+    let question = "Pens cost $6 each, or $5 each for orders of 20 or more. Ida orders 26 pens and Bo \
+                    orders 14. How much do they pay in total?";
+    let solution = "Ida pays 26 * $5 = $130. Bo pays 14 * $6 = $84. That is $130 + $84 = $214.";
+    check_all(&worked("", question, "214", solution), |n, answer| {
+        let bill = |pens: f64| pens * if pens >= n[2] { n[1] } else { n[0] };
+        answer == bill(n[3]) + bill(n[4])
+    });
+}
+
+#[test]
+fn minutes_between_clock_times_are_not_taken_for_a_wait() {
+    let question = "A ferry leaves at 7:45 am and docks at 11:10 am. Drivers then wait 25 minutes. \
+                    How many minutes is that in all?";
+    let solution =
+        "It sails 3 hours and 25 minutes, or 3 * 60 + 25 = 205 minutes. Then 205 + 25 = 230.";
+    let all = variants(&worked("", question, "230", solution));
+    assert!(!all.is_empty());
+    for variant in all {
+        assert_eq!(spans(&variant.answers), [(205.0 + sizes(&variant)[4]).to_string()]);
+    }
+}
+
+#[test]
+fn a_share_worked_out_in_the_head_leaves_a_true_remainder() {
+    let question = "A teacher has 7 bags with 23 sweets in each. She shares them equally among her \
+                    19 pupils and keeps what is left over. How many sweets does she keep?";
+    let solution = "She has 7*23 = <<7*23=161>>161 sweets.\nEach pupil gets 8 sweets, which uses \
+                    19*8 = <<19*8=152>>152.\nShe keeps 161-152 = <<161-152=9>>9.\n#### 9";
+    let all = variants(&worked("", question, "9", solution));
+    assert!(all.len() > 5);
+    for variant in all {
+        let n = sizes(&variant);
+        assert_eq!(spans(&variant.answers), [(n[0] * n[1] % n[2]).to_string()]);
+    }
+}
+
+#[test]
+fn degrees_are_read_with_their_sign() {
+    let question =
+        "A door stands open at 48 degrees, and swings 25 degrees further. How wide is it open?";
+    for solution in
+        [r"\(48^\circ + 25^{\circ} = 73^\circ\), so it is wide.", "It is 48° + 25° = 73° wide."]
+    {
+        check_all(&worked("", question, "73", solution), |n, answer| answer == n[0] + n[1]);
+    }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Sort;
 use super::commentary::Commentary;
-use super::grid::{Grid, Line, abreast};
+use super::grid::{Grid, Line, MOST_LINES, abreast};
 use crate::program::{Condition, Program, Slot};
 use crate::relate::{Pace, Relation};
 use crate::text::Cue;
@@ -19,6 +19,7 @@ pub(super) fn conditions(
     let mut pairs = directions(commentary);
     pairs.extend(ranges(commentary));
     pairs.extend(rankings(grid, found));
+    pairs.extend(narrowings(grid));
     pairs.retain(|(a, b)| sorts[*a] == sorts[*b] && problem.sizes[*a] != problem.sizes[*b]);
     pairs.sort_unstable();
     pairs.dedup();
@@ -113,4 +114,19 @@ fn rankings(grid: &Grid, found: &[Relation]) -> Vec<(Slot, Slot)> {
         }
     }
     pairs
+}
+
+/// Columns of which one adds a word to the other's heading, and is smaller throughout: *Flights* and
+/// *Delayed flights*.
+fn narrowings(grid: &Grid) -> Vec<(Slot, Slot)> {
+    let problem = grid.problem;
+    let is_part = |(whole, part): &(Slot, Slot)| {
+        let [wide, narrow] = [whole, part].map(|slot| &problem.place(*slot).nearby);
+        wide.len() < narrow.len()
+            && wide.iter().all(|word| narrow.contains(word))
+            && problem.sizes[*part] <= problem.sizes[*whole]
+    };
+    let columns = || grid.columns.values().take(MOST_LINES);
+    let pairs = columns().flat_map(|whole| columns().map(move |part| abreast(whole, part)));
+    pairs.filter(|both| both.iter().all(is_part)).flatten().collect()
 }

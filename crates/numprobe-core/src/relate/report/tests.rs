@@ -213,3 +213,11 @@ fn a_change_of_one_digit_is_of_the_years_compared() {
         |n, _| n[6] == 3.0,
     );
 }
+
+#[test]
+fn a_column_that_narrows_another_stays_within_it() {
+    let table = "Route | Flights | Delayed flights\nRome | 36 | 28\nOslo | 33 | 26";
+    check_all(&worked(table, "How many were delayed in all?", "54", "28 + 26"), |n, _| {
+        n[1] <= n[0] && n[3] <= n[2]
+    });
+}

@@ -3,7 +3,8 @@
 use super::algebra;
 use super::formula::{Formula, MOST_TOKENS};
 use super::gaps::{
-    DOUBLED, REUSED, SMALL_CONSTANT, UNSTATED, UNUSED, UNUSED_WORD, limits, overused, suspects,
+    DOUBLED, REUSED, SMALL_CONSTANT, UNSTATED, UNUSED, UNUSED_WORD, limits, overused, remainder,
+    suspects,
 };
 use super::placing::BoundStep;
 use super::readings::{Known, Reader, Reading, Site, size_name};
@@ -210,7 +211,9 @@ impl<'w> Binding<'w> {
             let used: Vec<Slot> = program.slots().map(|slot| problem.class[slot]).collect();
             let unused: Vec<Slot> =
                 problem.slots().filter(|slot| !used.contains(&problem.class[*slot])).collect();
-            conditions.extend(unused.iter().flat_map(|slot| limits(problem, *slot, &programs)));
+            conditions
+                .extend(unused.iter().flat_map(|slot| limits(problem, *slot, (&programs, &used))));
+            conditions.extend(remainder(problem, &program));
             pins.extend(Reason::Unused.pins(unused));
             for (options, choice) in readings.iter().zip(&self.choices) {
                 let chosen = &options[*choice as usize];

@@ -1,8 +1,9 @@
 //! What a solution may have done in the head, and what must stay on that account.
 
 use super::readings::{Known, Reading};
-use crate::program::{Condition, Program, Slot, Tree};
-use crate::text::{Cue, Problem};
+use crate::program::{Condition, Operator, Program, Slot, Tree};
+use crate::tag::Kind;
+use crate::text::{Cue, Problem, Word};
 
 /// A reading that scores this much less than a bare constant is not suspected behind it.
 const SUSPECT: f64 = 4.0;
@@ -35,8 +36,8 @@ pub(super) fn suspects(options: &[Reading], chosen: &Reading) -> Vec<Slot> {
     likely.flat_map(|other| other.tree.leaves().filter_map(slot)).collect()
 }
 
-/// A mention that is used more often than it is stated, where a word implies the same number: the 5
-/// of *weekdays*. `classes` has each use.
+/// A mention that is used more often than it is stated, where the same number may come from a word
+/// (the 5 of *weekdays*) or from clock times that no step takes. `classes` has each use.
 pub(super) fn overused(
     problem: &Problem,
     (options, chosen): (&[Reading], &Reading),
@@ -47,21 +48,65 @@ pub(super) fn overused(
     let is_implied = |other: &Reading| {
         matches!(other.tree, Tree::Leaf(Known::Constant { implied: Some(_), .. }))
     };
-    (count(classes) > count(&problem.class) && options.iter().any(is_implied)).then_some(slot)
+    let is_idle_clock = |other: Slot| {
+        let mention = problem.mention(other);
+        mention.kind == Kind::Time
+            && mention.period.is_none()
+            && !classes.contains(&problem.class[other])
+    };
+    let may_be_from_clocks = problem.mention(slot).kind == Kind::Time
+        && problem.slots().filter(|other| is_idle_clock(*other)).count() > 1;
+    let has_other_source = options.iter().any(is_implied) || may_be_from_clocks;
+    (count(classes) > count(&problem.class) && has_other_source).then_some(slot)
 }
 
-/// An unused number may state a step's result, or be a limit: "orders over $50 ship free".
-pub(super) fn limits(problem: &Problem, slot: Slot, steps: &[Program]) -> Vec<Condition> {
+/// An unused number may state a step's result, or be a limit: "orders over $50 ship free". `used`
+/// are the answer's operands.
+pub(super) fn limits(
+    problem: &Problem,
+    slot: Slot,
+    (steps, used): (&[Program], &[Slot]),
+) -> Vec<Condition> {
     if !problem.mention(slot).kind.is_movable() {
         return Vec::new();
     }
-    let is_limit = problem.sizes[slot] > 1.0
-        && problem.before(slot).take(2).any(|word| word.is(Cue::Threshold) || word.is(Cue::Limit));
+    let after: Vec<&Word> = problem.after(slot).take(3).collect();
+    let is_open_ended = after
+        .windows(2)
+        .any(|two| two[0].text == "or" && two[1].cues.has_any(&[Cue::Above, Cue::Below]));
+    let is_marked =
+        problem.before(slot).take(2).any(|word| word.is(Cue::Threshold) || word.is(Cue::Limit));
+    let is_limit = problem.sizes[slot] > 1.0 && (is_marked || is_open_ended);
     let is_bound = |step: &&Program| {
         is_limit
             || (!problem.is_small_count(slot)
                 && problem.run(step).as_ref() == Some(&problem.magnitudes[slot]))
     };
-    let against = |step: &Program| Condition::Order(vec![Program::operand(slot, 0), step.clone()]);
-    steps.iter().filter(is_bound).map(against).collect()
+    let is_like = |other: &&Slot| {
+        let is_bare = [slot, **other].iter().any(|at| problem.nouns(*at).is_empty());
+        let is_same_kind = problem.mention(slot).kind == problem.mention(**other).kind;
+        is_limit && (problem.share_unit(slot, **other) || (is_bare && is_same_kind))
+    };
+    let amounts = used.iter().filter(is_like).map(|other| Program::operand(*other, 0));
+    let against = |other| Condition::Order(vec![Program::operand(slot, 0), other]);
+    steps.iter().filter(is_bound).cloned().chain(amounts).map(against).collect()
+}
+
+/// What is left after "each gets 8", where the 8 is a division done in the head, stays less than
+/// the divisor.
+pub(super) fn remainder(problem: &Problem, program: &Program) -> Option<Condition> {
+    let Tree::Step(Operator::Subtract, _, taken) = program else { return None };
+    let Tree::Step(Operator::Multiply, left, right) = &**taken else { return None };
+    let is_unseen = |factor: &Program| factor.slots().count() < factor.leaves().count();
+    let divisor = match [left, right].map(|factor| is_unseen(factor)) {
+        [true, false] => right,
+        [false, true] => left,
+        _ => return None,
+    };
+    let mut pairs = problem.words().zip(problem.words().skip(1));
+    let is_asked = pairs.any(|(word, next)| {
+        (word.text == "left" && next.text == "over") || next.is_one_of(&["remainder", "leftover"])
+    });
+    (is_asked && problem.run(program) < problem.run(divisor))
+        .then(|| Condition::Order(vec![program.clone(), (**divisor).clone()]))
 }

@@ -115,7 +115,7 @@ fn described(literal: &Literal, written: &[&Literal]) -> Literal {
 
 /// LaTeX, Markdown and operators in words, as plain signs.
 pub(super) fn without_markup(text: &str) -> String {
-    const SIGNS: [(&str, &str); 26] = [
+    const SIGNS: [(&str, &str); 29] = [
         ("\\times", "*"),
         ("\\cdot", "*"),
         ("\\div", "/"),
@@ -131,6 +131,9 @@ pub(super) fn without_markup(text: &str) -> String {
         ("\\$", "$"),
         ("\\%", "%"),
         ("\\,", " "),
+        ("^\\circ", " "),
+        ("^{\\circ}", " "),
+        ("°", " "),
         ("**", ""),
         (" plus ", " + "),
         (" minus ", " - "),

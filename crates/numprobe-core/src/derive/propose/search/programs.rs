@@ -67,7 +67,9 @@ impl<'a> Search<'a> {
             target.linear((Copy, "of sizes"), -x, chance, &|shift| Program::operand(a, shift));
         }
         let rest = || Program::constant(100).step(Subtract, problem.signed(a, 0));
-        target.plain((Complement, "plain"), 100.0 - x, chance, &rest);
+        if may_be_percent(problem, a) {
+            target.plain((Complement, "plain"), 100.0 - x, chance, &rest);
+        }
         if a + 1 < problem.passage_slots().end && problem.passage.is_part_of_next(a) {
             // "20 of 31" leaves 11, whatever words the question has for them.
             let rest =
@@ -138,4 +140,11 @@ impl<'a> Search<'a> {
             self.target.plain((Family::Count, line.name), value, chance, &|| count.clone());
         }
     }
+}
+
+/// Only a percentage leaves a rest of 100. A cell or a decimal may be one without its sign.
+pub(super) fn may_be_percent(problem: &Problem, slot: Slot) -> bool {
+    !problem.is_free(slot)
+        || problem.place(slot).cell.is_some()
+        || !problem.magnitudes[slot].is_whole()
 }

@@ -1,7 +1,7 @@
 //! Sums, averages and signed sums of several mentions.
 
 use super::family::Family::{Average, Complement, Ratio, Share, SignedSum, Sum};
-use super::programs::Search;
+use super::programs::{Search, may_be_percent};
 use crate::program::Operator::{Add, Divide, Subtract};
 use crate::program::{Program, Slot};
 
@@ -57,7 +57,9 @@ impl Search<'_> {
             offer(size, "of sizes", &|shift| sum_of(&|slot| Program::operand(slot, shift)));
         }
         let rest = || Program::constant(100).step(Subtract, sum(0));
-        target.plain((Complement, form), 100.0 - total, chance, &rest);
+        if slots.iter().any(|slot| may_be_percent(problem, *slot)) {
+            target.plain((Complement, form), 100.0 - total, chance, &rest);
+        }
     }
 
     fn extend_subset(&mut self, taken: &mut Vec<Slot>, rest: &[Slot], chance: f64) {

@@ -179,8 +179,7 @@ fn weigh(
 /// The buses that are needed are rounded up. That is too rare for the fit to learn, so another
 /// program that gives the answer by chance would win. The two must agree.
 fn favour_rounding_up(question: &Question, slots: &[Slot], candidates: &mut [Candidate]) {
-    let asks = ["need", "needs", "needed", "required", "until"];
-    if question.asks_difference() || !question.words.iter().any(|word| word.is_one_of(&asks)) {
+    if question.asks_difference() || !question.has(Cue::Needing) {
         return;
     }
     let best = candidates.iter().map(|one| one.score.total).fold(f64::MIN, f64::max);
