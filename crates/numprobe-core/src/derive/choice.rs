@@ -64,7 +64,9 @@ impl Inquiry<'_> {
                 derivation.conditions.push(problem.order(&all));
             }
             // "The price of the lightest" picks in one column, and reads another.
-            Genre::Table if picks && !(is_label && question.compares()) => {
+            Genre::Table
+                if picks && !(is_label && question.compares() && !names_row(problem, answer)) =>
+            {
                 let column = |slot: Slot| Some(problem.place(slot).cell?.column);
                 derivation.conditions.extend(orders(problem, &amounts, column));
             }
@@ -136,7 +138,9 @@ fn have_own_subjects(problem: &Problem, amounts: &[Slot]) -> bool {
 fn compares_what_is_not_stated(problem: &Problem, question: &Question) -> bool {
     let compares =
         |word: &Word| word.cues.has_any(&[Cue::Largest, Cue::Smallest, Cue::Comparative]);
-    let is_telling = |word: &&Word| !word.is(Cue::Filler) && !word.is_one_of(&["value", "figure"]);
+    let is_telling = |word: &&Word| {
+        !word.is(Cue::Filler) && !compares(word) && !word.is_one_of(&["value", "figure"])
+    };
     let measure: Vec<&Word> = question
         .words
         .iter()
@@ -160,7 +164,21 @@ fn compares_what_is_not_stated(problem: &Problem, question: &Question) -> bool {
     }
     let stated = || problem.words().take(problem.words().count() - question.words.len());
     let is_stated = |word: &&Word| stated().any(|own| own.stem == word.stem);
-    measure.first().is_some_and(|first| !is_stated(first))
+    // "Added the most revenue" is a change between two columns.
+    let mut before = question.words.iter().take_while(|word| !compares(word));
+    let has_own_verb = !measure.is_empty()
+        && before
+            .any(|word| word.text.ends_with("ed") && !word.is(Cue::Filler) && !is_stated(&word));
+    has_own_verb || measure.first().is_some_and(|first| !is_stated(first))
+}
+
+/// Whether the answer is among the labels of a table's rows, rather than of its columns.
+fn names_row(problem: &Problem, answer: &Answer) -> bool {
+    let chosen = answer.spans().join(" ").to_lowercase();
+    problem.slots().any(|slot| {
+        let label = &problem.locate(slot).0.words[problem.place(slot).label.clone()];
+        !label.is_empty() && label.iter().all(|word| chosen.contains(&word.text))
+    })
 }
 
 /// That the amounts of each group keep their order.

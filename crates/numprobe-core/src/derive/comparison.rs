@@ -40,7 +40,8 @@ impl Inquiry<'_> {
             }
         }
         let is_story = problem.genre == Genre::Story;
-        let asks_range = is_story && question.words.iter().any(|word| word.text == "range");
+        let asks_range = (is_story || derivation.operation == Operation::Difference)
+            && question.words.iter().any(|word| word.text == "range");
         if !amounts.is_empty()
             && (question.picks_by_size() || asks_range)
             && !(is_given && is_story)

@@ -25,11 +25,12 @@ impl Inquiry<'_> {
             return false;
         }
         let invites_working = amounts(problem).any(|slot| is_rate_or_rule(problem, slot));
-        let is_ordered = !derivation.compared.is_empty();
         if operands.is_empty() && !values.is_empty() {
             let is_between_events = question.asked == Asked::Time && question.has(Cue::Event);
-            return !is_ordered && !is_between_events && (invites_working || self.asks_ratio());
+            let has_bound = self.roles.thresholds.iter().any(|threshold| threshold.is_bound);
+            return !is_between_events && (self.asks_ratio() || (invites_working && !has_bound));
         }
+        let is_ordered = !derivation.compared.is_empty();
         let spans = answer.spans();
         let texts: Vec<Text> = spans.iter().map(|span| Text::new(span)).collect();
         let said: Vec<&Word> = texts.iter().flat_map(|text| telling(&text.words)).collect();
@@ -81,8 +82,16 @@ impl Inquiry<'_> {
 
     fn asks_ratio(&self) -> bool {
         let words = self.question.words;
-        words.iter().any(|word| self.relates(word))
-            || words.windows(2).any(|two| two[0].text == "for" && two[1].is(Cue::Rate))
+        let is_stated = |two: &[Word]| {
+            let mut pairs = self.statements().into_iter().flat_map(|words| words.windows(2));
+            pairs.any(|own| own[0].stem == two[0].stem && own[1].stem == two[1].stem)
+        };
+        let is_rate = |two: &[Word]| {
+            (two[0].text == "for" && two[1].is(Cue::Rate))
+                || (two[0].text == "times" && two[1].text == "as")
+                || (two[0].text == "per" && !is_stated(two))
+        };
+        words.iter().any(|word| self.relates(word)) || words.windows(2).any(is_rate)
     }
 
     /// Whether one sentence, or one row with its headings, has the answer and all that is asked.
@@ -137,6 +146,7 @@ fn is_rate_or_rule(problem: &Problem, slot: Slot) -> bool {
     }
     let after: Vec<&Word> = problem.after(slot).take(5).collect();
     let is_pace = after.iter().take(2).any(|word| word.is_one_of(&["mph", "h", "knots"]))
+        || problem.before(slot).take(3).any(|word| word.is(Cue::Recurring))
         || after.windows(2).any(|two| {
             two[0].is_one_of(&["a", "an", "per", "each", "every"]) && two[1].is_one_of(&PACES)
         });

@@ -165,7 +165,10 @@ impl<'a> Inquiry<'a> {
         if !is_given && !unexplained.is_empty() {
             return Err(Refusal::NoDerivation);
         }
-        self.add_comparisons(number_answer(answer).is_some() || is_given, is_given, derivation);
+        let has_step = |value: &Computed| value.ruling.operands.len() > 1;
+        let is_computed =
+            is_given || number_answer(answer).is_some() || derivation.values.iter().any(has_step);
+        self.add_comparisons(is_computed, is_given, derivation);
         if !is_given {
             self.guard_choice(answer, derivation);
             if self.may_be_inferred(answer, derivation) {

@@ -21,7 +21,7 @@ cues! {
     Drive, Period, Overtime, Statistic, Football,
     Multiple, Unsupported, Verdict, Auxiliary, Above, Below, Person, Daily, Limit, PartOfDay, Bundle, Choosing,
     WholeGame, Household, Vacancy, Direction, Endpoint, Cause, Including, Range, PerUnit, Exception, Spread,
-    Diluted, Effective, Statutory, TopLine, Profit, Cost, Reference, Stock, Distance, Odds, Needing, Relation, Rule, Event,
+    Diluted, Effective, Statutory, TopLine, Profit, Cost, Reference, Stock, Distance, Odds, Needing, Relation, Rule, Event, Recurring,
 }
 
 /// A set of cues.

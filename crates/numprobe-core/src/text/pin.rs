@@ -97,7 +97,9 @@ pub(super) fn reason(text: &Text, index: usize) -> Option<Reason> {
         || (is_count && (is_score(text, index) || is_tally(text, index)))
     {
         Some(Reason::Score)
-    } else if (is_count || mention.period.is_some()) && is_listed(text, index) {
+    } else if ((is_count || mention.period.is_some()) && is_listed(text, index))
+        || (is_count && counts_rows(text, index))
+    {
         Some(Reason::Listed)
     } else {
         constants::is_fact(text, index).then_some(Reason::Fact)
@@ -260,6 +262,14 @@ fn is_listed(text: &Text, index: usize) -> bool {
         || is_definite
         || opens_list(text, index, count as usize)
         || counts_named_people(text, index, count as usize)
+}
+
+/// "Four wells", beside a table of four rows.
+fn counts_rows(text: &Text, index: usize) -> bool {
+    let Some(count @ 2..=LISTABLE) = text.mentions[index].value.to_i64() else { return false };
+    let mut rows: Vec<usize> = text.places.iter().filter_map(|at| Some(at.cell?.row)).collect();
+    rows.dedup();
+    rows.len() == count as usize && !text.nouns(index).is_empty()
 }
 
 /// "Pia, Ravi and Sol went fishing. Two people caught nothing."

@@ -44,9 +44,11 @@ fn a_ratio_or_a_winner_is_not_kept_as_if_no_number_decided_it() {
         ("What happened to the seats of the Reds?", "doubled"),
         ("Which party doubled its seats?", "the Reds"),
         ("Who won the poll?", "Piet"),
+        ("How many times as many seats have the Reds now?", "2"),
         ("What is the ratio of the Reds' old seats to their new?", "10:20"),
     ] {
-        assert!(!is_changed(POLL, question, gold), "{question}");
+        let all = variants(&item(POLL, question, gold));
+        assert!(all.iter().all(|new| new.effect != Some(Effect::Context)), "{question}");
     }
     assert!(is_changed(POLL, "Who read out the result?", "Ilse Brandt"));
 }
@@ -87,4 +89,61 @@ fn a_time_is_no_difference_of_prices() {
         let (n, days) = (sizes(&variant), spans(&variant.answers)[0].replace(" days", ""));
         assert!((days.parse::<f64>().unwrap() - n[2] / n[6]).abs() < 0.01, "{variant:?}");
     }
+}
+
+const PLANS: &str = "There are four plans, and each costs $145 to renew.\n\
+    Plan | Price per month | Storage | Fee\nSolo | $8 | 130 | $12\nSmall Team | $27 | 600 | $31\n\
+    Firm | $65 | 2,000 | $44\nGroup | $190 | 5,000 | $56";
+
+#[test]
+fn a_sum_of_money_is_no_date_though_the_question_names_a_month() {
+    let gap = item(PLANS, "How much more per month is Group than Firm?", "$125");
+    for variant in variants(&gap) {
+        let n = sizes(&variant);
+        assert_eq!(spans(&variant.answers)[0].replace(',', ""), format!("${}", n[11] - n[8]));
+    }
+}
+
+#[test]
+fn a_table_s_rows_keep_their_count_and_their_order() {
+    let renewal = worked(PLANS, "What do all cost to renew?", "580", "4 * 145");
+    check_all(&renewal, |n, answer| n[0] == 4.0 && answer == 4.0 * n[1]);
+    let (_, table) = PLANS.split_once('\n').unwrap();
+    let list =
+        item(table, "List the plans from lowest to highest fee.", "Solo; Small Team; Firm; Group");
+    let all = variants(&list);
+    assert!(all.len() > 10);
+    assert!(all.iter().all(|variant| sizes(variant).chunks(3).map(|row| row[2]).is_sorted()));
+    assert!(!is_changed(table, "Which plan has the lowest price per unit of storage?", "Firm"));
+}
+
+#[test]
+fn no_program_multiplies_prices_or_adds_locks_to_get_feet() {
+    for variant in variants(&item(PLANS, "What does Group's fee come to in a year?", "$672")) {
+        let fee = sizes(&variant)[13];
+        assert_eq!(spans(&variant.answers)[0].replace(',', ""), format!("${}", 12.0 * fee));
+    }
+    let canal = "The canal was begun in 1791 and closed in 1952. From Aldwick it climbs 312 feet \
+        through 39 locks, then falls 405 feet through 54 locks to the sea.";
+    for variant in variants(&item(canal, "How far above the sea is Aldwick?", "93 feet")) {
+        let n = sizes(&variant);
+        assert_eq!(spans(&variant.answers)[0].replace(',', ""), format!("{} feet", n[4] - n[2]));
+    }
+}
+
+#[test]
+fn an_answer_quotes_only_a_number_that_the_question_is_about() {
+    let game = "The final of 2019 was a replay of 2016. Price made 13 of his 20 shots. For the visitors, \
+        Vance took 7 rebounds.";
+    assert!(!is_changed(game, "How many shots did Price miss?", "He missed 7 shots."));
+    let quoted = item(game, "How many rebounds did Vance take?", "He took 7 of them.");
+    assert_eq!(answer(&quoted, "add:100").as_deref(), Ok("He took 107 of them."));
+}
+
+#[test]
+fn a_column_s_range_stays_between_its_ends() {
+    let table = "Well | Chloride\nAsh | 112\nElm | 187\nOak | 294\nYew | 96";
+    check_all(&item(table, "What is the range of the chloride values?", "198"), |n, answer| {
+        n.iter().all(|one| n.iter().all(|other| one - other <= answer))
+    });
 }

@@ -99,7 +99,7 @@ impl<'a> Search<'a> {
         let (problem, x, y) = (self.problem, self.values[a], self.values[b]);
         let pair = |operator| problem.signed(a, 0).step(operator, problem.signed(b, 0));
         let target = &mut self.target;
-        if a < b {
+        if a < b && [a, b].iter().any(|slot| problem.mention(*slot).kind != Kind::Money) {
             target.plain((Family::Product, "plain"), x * y, chance, &|| pair(Multiply));
         }
         target.plain((Ratio, "plain"), x / y, chance, &|| pair(Divide));
