@@ -49,6 +49,7 @@ class Suites:
                 f"tatqa-hidden-{part}": lambda part=part: hidden(self.tatqa(part)),  # type: ignore[misc]
                 f"tatqa-choices-{part}": partial(self.choices, part),
             }
+        suites["passages-held-out"] = self.passages
         if self.published.kit:
             suites |= {f"gsm8k-solved-{part}": partial(self.solved, part) for part in ("tune", "held-out")}
             suites |= {"drop-first": partial(self.drop, self.published.path("first-labels")), "finqa": self.finqa}
@@ -96,6 +97,12 @@ class Suites:
     def stories(self, part: str) -> Suite:
         labels = read_json(LABELS / f"stories-{part}.jsonl")
         return [{field: label[field] for field in ("id", "question", "answer")} for label in labels], labels
+
+    def passages(self) -> Suite:
+        """Each line holds a passage and the labels of its questions."""
+        rows = read_json(LABELS / "passages-held-out.jsonl")
+        labels = [label | {"passage": row["passage"]} for row in rows for label in row["questions"]]
+        return [{field: label[field] for field in ("id", "passage", "question", "answer")} for label in labels], labels
 
     def svamp(self, part: str | None = None) -> Suite:
         """Its problems are variations of a few, so they are parted by the story's last words."""

@@ -3,7 +3,7 @@
 It shares no code with numprobe. A label names the numerals of its passage `n0`, `n1`, ... and those of its question
 `q0`, `q1`, ..., and has:
 
-    expr      the answer as a Python expression of them, or
+    expr      the answer, a number or a text, as a Python expression of them, or
     copies    the numerals that a text answer repeats
     guard     what must hold for the answer to stand
     eligible  whether an operand is plainly free to move
@@ -110,6 +110,17 @@ def judge(label: Row, original: Row, variant: Row) -> Judged:
     return Judged(any(old[name] != new[name] for name in operands), agrees(label, new, variant["answers"][0]))
 
 
+def unit(answer: str) -> str:
+    """What stands around its number, less a sign and a plural."""
+    return NUMERAL.sub("#", answer.lstrip("-")).removesuffix("s")
+
+
+def states(answer: str, truth: Fraction) -> bool:
+    """*$1.25 million* is rounded in millions."""
+    scale = math.prod(SCALES[word] for word in answer.split() if word in LARGE)
+    return abs(value(answer) * (-1 if answer.startswith("-") else 1) - truth) <= ROUNDING * scale
+
+
 def agrees(label: Row, known: dict[str, Fraction], gold: list[str]) -> bool:
     try:
         holds, truth = evaluate(label.get("guard", "True"), known), evaluate(label.get("expr", "None"), known)
@@ -118,5 +129,9 @@ def agrees(label: Row, known: dict[str, Fraction], gold: list[str]) -> bool:
     if "expr" not in label:
         repeated = {value(match[0]) for span in gold for match in NUMERAL.finditer(span)}
         return bool(holds) and {known[name] for name in label["copies"]} <= repeated
+    if isinstance(truth, str):
+        return bool(holds) and [span.lower() for span in gold] == [truth.lower()]
+    if isinstance(label.get("answer"), str):
+        return bool(holds) and unit(gold[0]) == unit(label["answer"]) and states(gold[0], truth)
     number = re.fullmatch(r"(-?\d*\.?\d+)( [a-z]+)?", gold[0].replace(",", "").replace("$", ""))
     return bool(holds and number and abs(Fraction(number[1]) - truth) <= ROUNDING)
