@@ -117,7 +117,7 @@ def unit(answer: str) -> str:
 
 def states(answer: str, truth: Fraction) -> bool:
     """*$1.25 million* is rounded in millions."""
-    scale = math.prod(SCALES[word] for word in answer.split() if word in LARGE)
+    scale: int = math.prod(SCALES[word] for word in answer.split() if word in LARGE)
     return abs(value(answer) * (-1 if answer.startswith("-") else 1) - truth) <= ROUNDING * scale
 
 
