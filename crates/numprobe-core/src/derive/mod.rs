@@ -7,6 +7,7 @@ mod agreement;
 mod choice;
 mod comparison;
 pub mod fit;
+mod in_span;
 mod inferred;
 mod judge;
 mod propose;
