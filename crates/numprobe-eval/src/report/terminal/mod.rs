@@ -27,6 +27,8 @@ const ODD_REPLIES: [(&str, Count); 5] = [
 ];
 /// Odd replies get a table once a kind makes up one in so many of a side's requests.
 const ODD_ENOUGH: usize = 20;
+/// Refusals get a note once they pass one in so many of the questions.
+const OFTEN_REFUSED: usize = 4;
 
 /// The verdict, one table and the warnings. The alternate form, `{:#}`, has every table.
 impl fmt::Display for Results {
@@ -41,6 +43,15 @@ impl fmt::Display for Results {
         self.write_studies(f)?;
         if f.alternate() {
             self.write_other_tables(f)?;
+        }
+        let most_refused = self.rows.iter().max_by_key(|row| row.refused);
+        if let Some(row) = most_refused.filter(|row| row.refused * OFTEN_REFUSED > self.items) {
+            let note = format!(
+                "Under {}, {} of the {} questions are refused and count on neither side. \
+                 `numprobe audit` says why.",
+                row.perturbation, row.refused, self.items
+            );
+            writeln!(f, "\n{}", wrap(&note, ""))?;
         }
         if let Some(note) = self.derivation_sources.note() {
             writeln!(f, "\n{}", wrap(&printable(&note), ""))?;

@@ -172,6 +172,15 @@ fn the_table_warns_of_unreadable_replies_and_of_too_few_items() {
 }
 
 #[test]
+fn the_terminal_says_when_many_questions_are_refused() {
+    let farms = Farms::new();
+    assert!(!farms.probe("right", "--perturb factor:10").ok().contains("refused"));
+    farms.write("farms.jsonl", farms.read("farms.jsonl").replace(" - ", " * "));
+    let table = farms.probe("right", "--perturb factor:10").ok();
+    assert!(table.contains("Under factor:10, 20 of the 40 questions are refused"), "{table}");
+}
+
+#[test]
 fn several_forms_give_a_table_by_answer_type_within_100_columns() {
     let farms = Farms::new();
     let table = farms.probe("digit", "--form original,digit --out run --all-tables").ok();
