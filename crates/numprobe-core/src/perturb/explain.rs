@@ -1,5 +1,6 @@
 //! A derivation laid open for inspection.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -133,8 +134,12 @@ impl Explanation {
             .iter()
             .chain(&analysis.of_passage.conditions)
             .chain(&analysis.of_item.conditions);
-        explanation.conditions =
-            conditions.filter_map(|condition| condition.described(&old)).collect();
+        // Several rules may ask for the same order.
+        let mut told = HashSet::new();
+        explanation.conditions = conditions
+            .filter_map(|condition| condition.described(&old))
+            .filter(|condition| told.insert(condition.clone()))
+            .collect();
         let relations = analysis.of_passage.all.iter().chain(&analysis.of_item.all);
         explanation.relations = relations.map(|relation| stated(relation, &old)).collect();
         explanation

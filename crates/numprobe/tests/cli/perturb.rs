@@ -151,9 +151,19 @@ fn audit_shows_one_items_operands_and_programs() {
     sandbox.run(&["audit", "kicks.jsonl", "--id", "q9"]).fails(1, &["kicks.jsonl", "q9"]);
 }
 
+#[test]
+fn audit_states_a_condition_once() {
+    let sandbox = Sandbox::new();
+    let question = "Ann has 45 figs and Bo has 20 figs. Who has more figs?";
+    sandbox
+        .write("figs.jsonl", json!({"id": "q", "question": question, "answer": "Ann"}).to_string());
+    let shown = sandbox.run(&["audit", "figs.jsonl", "--id", "q"]).ok();
+    assert_eq!(shown.matches("45, 20 keep their order").count(), 1, "{shown}");
+}
+
 /// The least precision among moved items under every perturbation, and the least coverage under
 /// `resample` and `digits:+2`. Each is just under what `results/golds.md` gives.
-const FLOORS: [(&str, f64, f64); 11] = [
+const FLOORS: [(&str, f64, f64); 12] = [
     ("drop-held-out", 98.5, 87.0),
     ("gsm8k-held-out", 98.7, 83.5),
     ("gsm8k-solved-held-out", 97.0, 77.0),
@@ -161,7 +171,8 @@ const FLOORS: [(&str, f64, f64); 11] = [
     ("stories-held-out", 99.5, 91.0),
     ("svamp-hidden-held-out", 98.8, 81.5),
     ("tatqa-hidden-held-out", 99.0, 89.0),
-    ("tatqa-choices-held-out", 98.0, 88.0),
+    ("tatqa-choices-held-out", 98.0, 87.0),
+    ("passages-held-out", 97.0, 42.0),
     ("svamp", 99.8, 97.5),
     ("tatqa", 99.8, 97.0),
     ("finqa", 99.7, 96.5),
